@@ -1,0 +1,1 @@
+"""The bytes behind the dice: seals, rolls and proofs under each scheme."""
