@@ -1,0 +1,1 @@
+"""Backgammon and its variants: positions, plays, the cube, matches and match files."""
