@@ -120,7 +120,7 @@ class Match:
         after = apply_play(self.board(seat), self.dice, play, self.rules)
         self.set_position(1 - seat, after.flip())
         if after.rearmost == OFF:
-            level = min(_level_lost(after.flip()), self.highest_level())
+            level = min(level_lost(after.flip()), self.highest_level())
             self._finish(GameResult(seat, self.cube * level, LEVELS[level]))
 
     def may_double(self, seat: int) -> bool:
@@ -231,7 +231,8 @@ class Match:
         return f"the cube may not go above {self.rules.cube_limit}"
 
 
-def _level_lost(loser: Board) -> int:
+def level_lost(loser: Board) -> int:
+    """What the board alone says, before the Jacoby rule or `triple` has its say."""
     if loser.borne_off:
         return 1
     return 3 if loser.rearmost >= BAR - HOME else 2

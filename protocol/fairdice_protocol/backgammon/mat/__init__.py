@@ -1,0 +1,1 @@
+"""Match files in the Jellyfish .mat format, which every analysis program reads."""

@@ -1,0 +1,195 @@
+"""From the text of a match file to its games and their entries. Nothing here asks whether an entry is legal."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ...dice.rolls import Dice
+from ..notation import WrittenPlay, read_play
+from ..rules import MAX_GAMES, MAX_MATCH_LENGTH, BackgammonRules, IllegalAction
+from .errors import UnreadableMat
+from .tags import Tag, last_turn_tag, no_score_tag, rules_from
+
+Action = Literal["roll", "double", "take", "drop", "beaver", "resign", "win"]
+
+_MAX_LINE = 400  # Keeps the patterns below quick on any text.
+_RIGHT_COLUMN = 16  # Every layout starts its left column well before this, and its right one well after.
+
+_TAG = re.compile(r';\s*\[\s*([^"]*)"(.*)"\s*\]')
+_LENGTH = re.compile(r"([0-9]+)\s+points?\s+match", re.I)
+_GAME = re.compile(r"game\s+([0-9]+)", re.I)
+_SCORES = re.compile(r"(.*?):\s*([0-9]+)\s+(.*):\s*([0-9]+)")
+_ROW = re.compile(r"\s*(?:([0-9]+)\))?")
+_ROLL = re.compile(r"([1-6])([1-6]):\s*(.*)")
+_WORDS: dict[Action, re.Pattern[str]] = {
+    "double": re.compile(r"doubles(?:\s*=>\s*([0-9]+))?", re.I),
+    "take": re.compile(r"takes|accepts", re.I),
+    "drop": re.compile(r"drops|passes|rejects", re.I),
+    "beaver": re.compile(r"(?:beavers|raccoons)(?:\s*=>\s*([0-9]+))?", re.I),
+    "resign": re.compile(r"resigns|losses\s+[0-9]+\s+points?(?:\s+and\s+the\s+match)?", re.I),
+    "win": re.compile(r"wins\s+([0-9]+)\s+points?(?:\s+and\s+the\s+match)?", re.I),
+}
+_ENTRY_START = re.compile(
+    r"(?<!\S)(?:[0-9]{2}:|doubles|takes|accepts|drops|passes|rejects|beavers|raccoons|resigns|losses|wins)", re.I
+)
+_CANNOT_MOVE = re.compile(r"(?:cannot|can't|no)\s+move", re.I)
+
+
+class Entry(NamedTuple):
+    line: int
+    seat: int | None  # None where the layout does not tell.
+    action: Action
+    text: str
+    number: int | None = None  # The cube's new value, or the points won.
+    dice: Dice | None = None
+    play: WrittenPlay | None = None  # None for a roll with nothing after it, or with `????`.
+
+
+class MatGame(NamedTuple):
+    line: int  # Of the players' names and scores.
+    players: tuple[str, str]
+    score: tuple[int, int]
+    entries: list[Entry]
+    no_score: bool
+
+
+class MatRoll(NamedTuple):
+    seat: int
+    dice: Dice
+    is_opening: bool  # One die is each player's, and ties are not written, so it is never a double.
+
+
+class MatFile(NamedTuple):
+    rules: BackgammonRules
+    tags: dict[str, Tag]
+    games: list[MatGame]
+
+    @property
+    def players(self) -> tuple[str, str]:
+        """Left column, then right. The `Player` tags are no guide: some programs swap them."""
+        return self.games[0].players
+
+    @property
+    def rolls(self) -> list[MatRoll]:
+        rolls = []
+        drawn_for = True
+        for game in self.games:
+            opens = drawn_for and not self.rules.opening_reroll
+            for entry in game.entries:
+                if entry.dice and entry.seat is not None:
+                    rolls.append(MatRoll(entry.seat, entry.dice, opens))
+                    opens = False
+            drawn_for = game.no_score or not self.rules.winner_starts
+        return rolls
+
+
+class _Section(NamedTuple):
+    game: int
+    heading: int
+    lines: list[tuple[int, str]]
+
+
+def read_mat(text: str) -> MatFile:
+    """Raises `UnreadableMat`. A file with an illegal play reads like any other, so its dice can be audited."""
+    lines = _lines(text)
+    tags = {}
+    for number, line in lines:
+        if tag := _TAG.fullmatch(line.strip()):
+            tags[tag[1].strip().lower()] = Tag(number, tag[2].strip())
+        elif length := _LENGTH.fullmatch(line.strip()):
+            if int(length[1]) > MAX_MATCH_LENGTH:
+                raise UnreadableMat(number, f"a match has at most {MAX_MATCH_LENGTH} points")
+            rules = rules_from(tags, int(length[1]))
+            return MatFile(rules, tags, [_read_game(section, tags) for section in _sections(lines, number)])
+    raise UnreadableMat(1, "this is no match file: it has no line such as '7 point match'")
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    # `splitlines` also breaks at characters that no editor counts as a line's end.
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        line = line.expandtabs().rstrip()
+        if len(line) > _MAX_LINE and not _is_comment(line):
+            raise UnreadableMat(number, "the line is too long for a match file")
+        if line:
+            yield number, line[:_MAX_LINE]
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith((";", "#"))
+
+
+def _sections(lines: Iterator[tuple[int, str]], header: int) -> list[_Section]:
+    sections: list[_Section] = []
+    for number, line in lines:
+        if heading := _GAME.fullmatch(line.strip()):
+            if sections and int(heading[1]) != sections[-1].game + 1:
+                raise UnreadableMat(number, f"expected game {sections[-1].game + 1} and found game {heading[1]}")
+            if len(sections) == MAX_GAMES:
+                raise UnreadableMat(number, f"a file holds at most {MAX_GAMES} games")
+            sections.append(_Section(int(heading[1]), number, []))
+        elif _LENGTH.fullmatch(line.strip()):
+            raise UnreadableMat(number, "a second match starts here: put each match in a file of its own")
+        elif not _is_comment(line):
+            if not sections:
+                raise UnreadableMat(number, "expected a line such as 'Game 1'")
+            sections[-1].lines.append((number, line))
+    if not sections:
+        raise UnreadableMat(header, "the file holds no game")
+    return sections
+
+
+def _read_game(section: _Section, tags: dict[str, Tag]) -> MatGame:
+    game, heading, lines = section
+    first, line = lines[0] if lines else (heading, "")
+    scores = _SCORES.fullmatch(line)
+    if not scores:
+        raise UnreadableMat(first, "expected the players and their scores, such as 'Ann : 0    Bob : 0'")
+    # Text that went through a web page or an e-mail may have lost its runs of spaces, and so its columns.
+    aligned = any(" " * 9 in line for _, line in lines) and any(line[0].isspace() for _, line in lines)
+    entries: list[Entry] = []
+    rows = 0
+    for number, line in lines[1:]:
+        row = _ROW.match(line)
+        assert row
+        if row[1]:
+            rows += 1
+            if int(row[1]) != rows:
+                raise UnreadableMat(number, f"expected move {rows} and found move {row[1]}")
+        entries += _read_row(number, line, row.end(), aligned, first=not entries)
+    for seat in (0, 1):
+        if tag := tags.get(last_turn_tag(game, seat).lower()):
+            end = len(entries) - any(entry.action == "win" for entry in entries[-1:])
+            entries.insert(end, _read_entry(tag.line, seat, tag.value))
+    players = scores[1].strip(), scores[3].strip()
+    return MatGame(first, players, (int(scores[2]), int(scores[4])), entries, no_score_tag(game).lower() in tags)
+
+
+def _read_row(number: int, line: str, start: int, aligned: bool, *, first: bool) -> list[Entry]:
+    line = " " * start + line[start:]
+    starts = [found.start() for found in _ENTRY_START.finditer(line)]
+    if len(starts) > 2 or line[: starts[0] if starts else None].strip():
+        raise UnreadableMat(number, f"cannot read {line.strip()[:60]!r}")
+    if not starts:
+        return []
+    if len(starts) == 2:
+        return [_read_entry(number, 0, line[: starts[1]].strip()), _read_entry(number, 1, line[starts[1] :])]
+    entry = _read_entry(number, int(starts[0] >= _RIGHT_COLUMN), line.strip())
+    if aligned:
+        return [entry]
+    # Turns alternate, so only a game's first row can skip the left column. A win can stand in either.
+    return [entry._replace(seat=None if entry.action == "win" else int(first))]
+
+
+def _read_entry(number: int, seat: int, text: str) -> Entry:
+    if roll := _ROLL.fullmatch(text):
+        play = None
+        if roll[3].strip("?"):
+            try:
+                play = read_play("" if _CANNOT_MOVE.fullmatch(roll[3]) else roll[3])
+            except IllegalAction as error:
+                raise UnreadableMat(number, str(error)) from None
+        return Entry(number, seat, "roll", text, dice=(int(roll[1]), int(roll[2])), play=play)
+    for action, pattern in _WORDS.items():
+        if found := pattern.fullmatch(text):
+            return Entry(number, seat, action, text, int(found[1]) if found.lastindex else None)
+    raise UnreadableMat(number, f"cannot read {text[:60]!r}")
