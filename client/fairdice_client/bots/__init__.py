@@ -1,0 +1,1 @@
+"""Bots: ordinary clients that decide for themselves."""
