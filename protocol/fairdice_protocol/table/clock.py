@@ -1,0 +1,36 @@
+"""Each seat's time, worked out from the log's timestamps alone, so that anyone can check a timeout."""
+
+from .settings import Timing
+
+
+class Clock:
+    __slots__ = ("_delay", "_turn", "left", "now", "reserve")
+
+    def __init__(self, timing: Timing, now: int) -> None:
+        self.now = now
+        self.reserve = [timing.reserve_ms] * 2
+        self.left = [timing.reserve_ms + timing.delay_ms] * 2  # The reserve, plus what remains of this turn's delay.
+        self._delay = timing.delay_ms
+        self._turn = 0
+
+    def advance(self, seats: tuple[int, ...], now: int, turn: int) -> None:
+        """Charges the time up to `now` to the seats that were awaited. A new `turn` renews both delays."""
+        left, reserve = self.left, self.reserve
+        for seat in seats:
+            left[seat] -= now - self.now
+            if left[seat] < reserve[seat]:
+                reserve[seat] = max(left[seat], 0)
+        self.now = now
+        if turn != self._turn:
+            self._turn = turn
+            left[0] = reserve[0] + self._delay
+            left[1] = reserve[1] + self._delay
+
+    def deadline(self, seats: tuple[int, ...]) -> int:
+        return self.now + min(self.left[seats[0]], self.left[seats[-1]])
+
+    def first_out(self, seats: tuple[int, ...]) -> int | None:
+        """The awaited seat whose time ends first, or None if both end together."""
+        if len(seats) == 2 and self.left[0] == self.left[1]:
+            return None
+        return min(seats, key=self.left.__getitem__)

@@ -1,0 +1,152 @@
+"""What a log holds. An event is encoded once, and those bytes are stored, sent, digested and signed."""
+
+from typing import Literal
+
+import msgspec
+
+from ..dice.rolls import Kind
+from .actions import Action
+from .errors import Code
+from .settings import Settings
+from .wire import Count, Face, Hex32, Instant, Message, Name, Reason, SeatNumber, Signature, Uuid, decode
+
+
+class Event(Message, frozen=True):
+    n: Count
+    at: Instant
+
+
+class SeatEvent(Event, frozen=True):
+    """A seat's answer to a step."""
+
+    seat: SeatNumber
+    step: Count
+
+
+class Opened(Event, frozen=True):
+    """The first event of every log."""
+
+    table_id: Uuid
+    house_key: Hex32
+    settings: Settings
+
+
+class Seated(Event, frozen=True):
+    """The id and the name are the player's own claims."""
+
+    seat: SeatNumber
+    player_id: Uuid
+    name: Name
+
+
+class Started(Event, frozen=True):
+    """Games count from 1."""
+
+    game: Count
+    game_id: Uuid
+
+
+class Tipped(SeatEvent, frozen=True):
+    tip: Hex32
+
+
+class Sealed(Event, frozen=True):
+    """`tip` is the house's, under blind dice only."""
+
+    seal: Hex32
+    tip: Hex32 | None = None
+
+
+class Pledged(SeatEvent, frozen=True):
+    pledge: Hex32
+
+
+class Contributed(SeatEvent, frozen=True):
+    """The contribution itself stays hidden until both have arrived."""
+
+
+class Mixed(Event, frozen=True):
+    contributions: tuple[Hex32, Hex32]
+
+
+class Asked(SeatEvent, frozen=True):
+    """Under blind dice, fixes who rolls next and for what."""
+
+    kind: Kind
+    link: Hex32 | None = None
+
+
+class Linked(SeatEvent, frozen=True):
+    """The first of two links that one step waits for."""
+
+    link: Hex32
+
+
+class Rolled(Event, frozen=True):
+    """`seat` is null for a referee's opening roll. `links` comes with blind dice, in party order."""
+
+    seat: SeatNumber | None
+    step: Count
+    index: Count
+    kind: Kind
+    dice: tuple[Face, Face]
+    links: tuple[Hex32, Hex32, Hex32] | None = None
+
+
+class Acted(SeatEvent, frozen=True):
+    action: Action
+
+
+class Stopped(SeatEvent, frozen=True):
+    """A seat ends a game of a dice-only table."""
+
+
+class Left(SeatEvent, frozen=True):
+    """A seat gives up the whole table."""
+
+
+class Halted(Event, frozen=True):
+    """The house ends the whole table: a deadline passed, or its operator said so."""
+
+    cause: Literal["deadline", "operator"]
+
+
+class Paused(Event, frozen=True):
+    """The house was not serving from `since` until now, and no clock ran."""
+
+    since: Instant
+
+
+class Ended(Event, frozen=True):
+    """`seat` is the one that stopped, left or ran out of time. `seed` comes with sealed dice."""
+
+    reason: Reason
+    seat: SeatNumber | None
+    winner: SeatNumber | None
+    points: Count
+    score: tuple[Count, Count]
+    seed: Hex32 | None = None
+
+
+class Closed(Event, frozen=True):
+    reason: Reason
+    seat: SeatNumber | None
+    winner: SeatNumber | None
+
+
+class Signed(Event, frozen=True):
+    """The house's signature over the digest of the `n` events before this one."""
+
+    signature: Signature
+
+
+AnyEvent = (
+    Opened | Seated | Started | Tipped | Sealed | Pledged | Contributed | Mixed | Asked | Linked
+    | Rolled | Acted | Stopped | Left | Halted | Paused | Ended | Closed | Signed
+)  # fmt: skip
+
+_decoder: msgspec.json.Decoder[AnyEvent] = msgspec.json.Decoder(AnyEvent)
+
+
+def decode_event(data: bytes) -> AnyEvent:
+    return decode(_decoder, data, Code.MALFORMED_EVENT)

@@ -1,0 +1,144 @@
+"""What travels on a socket besides events and commands. One connection serves one seat or one spectator."""
+
+from hashlib import sha256
+from typing import Literal
+
+import msgspec
+
+from .commands import AnyCommand
+from .errors import Code, RuleError
+from .events import AnyEvent
+from .settings import Settings
+from .signing import Receipt, Succession
+from .wire import Count, Hex32, Message, Name, SeatNumber, Struct, Uuid, decode
+
+VERSION: Literal[1] = 1
+MAX_MESSAGE_BYTES = 64 * 1024
+
+
+class Player(Struct, frozen=True):
+    id: Uuid
+    name: Name = ""
+
+
+class Opening(Message, frozen=True, kw_only=True):
+    """A connection's first message. `seen` is how many of the table's events the client already has."""
+
+    version: Literal[1]
+    seen: Count = 0
+
+
+class Claim(Opening, frozen=True, kw_only=True):
+    """The client draws `token` and keeps it secret. If the house knows the token, any claim resumes its seat."""
+
+    token: Hex32
+
+
+class Create(Claim, frozen=True, kw_only=True):
+    """Opens a table and takes seat 0."""
+
+    player: Player
+    settings: Settings
+
+
+class Join(Claim, frozen=True, kw_only=True):
+    """Takes seat 1 with a one-use invitation."""
+
+    player: Player
+    invitation: Hex32
+
+
+class Match(Claim, frozen=True, kw_only=True):
+    """Waits for anyone with equal settings."""
+
+    player: Player
+    settings: Settings
+
+
+class Rematch(Claim, frozen=True, kw_only=True):
+    """Waits for the other seat of a closed table. `previous` is the token that held this seat there."""
+
+    previous: Hex32
+
+
+class Resume(Claim, frozen=True, kw_only=True):
+    pass
+
+
+class Watch(Opening, frozen=True, kw_only=True):
+    table_id: Uuid
+
+
+class Attest(Message, frozen=True):
+    """Asks for a receipt for the first `count` events."""
+
+    count: Count
+
+
+class Hello(Message, frozen=True):
+    """The house speaks first, so that a client can check its key before sending a token."""
+
+    version: int
+    house_key: Hex32
+    successions: tuple[Succession, ...]
+
+
+class Waiting(Message, frozen=True):
+    """No opponent yet."""
+
+
+class Welcome(Message, frozen=True):
+    """Events from `seen` onwards follow. `receipt` covers those that the client claimed, or all that there are."""
+
+    table_id: Uuid
+    seat: SeatNumber | None
+    length: Count
+    receipt: Receipt | None = None
+
+
+class Presence(Message, frozen=True):
+    """Which seats are connected. Not an event: it is neither stored nor signed."""
+
+    seats: tuple[bool, bool]
+
+
+class Error(Message, frozen=True):
+    """`step` is that of the refused command. For a repeat, `result` is the event that the first copy gave."""
+
+    code: str
+    message: str
+    step: Count | None = None
+    result: AnyEvent | None = None
+
+
+AnyOpening = Create | Join | Match | Rematch | Resume | Watch
+FromClient = AnyOpening | Attest | AnyCommand
+FromHouse = Hello | Waiting | Welcome | Presence | Receipt | Error | AnyEvent
+
+
+class _Versioned(msgspec.Struct):
+    version: int = VERSION
+
+
+_from_client: msgspec.json.Decoder[Message] = msgspec.json.Decoder(FromClient)
+_from_house: msgspec.json.Decoder[Message] = msgspec.json.Decoder(FromHouse)
+_versioned = msgspec.json.Decoder(_Versioned)
+
+
+def decode_from_client(data: bytes | bytearray) -> Message:
+    try:
+        return decode(_from_client, data, Code.MALFORMED)
+    except RuleError:
+        version = decode(_versioned, data, Code.MALFORMED).version
+        if version != VERSION:
+            raise RuleError(Code.UNSUPPORTED_VERSION, f"this house speaks version {VERSION} only") from None
+        raise
+
+
+def decode_from_house(data: bytes) -> Message:
+    return decode(_from_house, data, Code.MALFORMED_EVENT)
+
+
+def invitation_for(token: str) -> str:
+    """The invitation to the table that this token created. Being derived, it survives a lost reply."""
+    return sha256(b"fairdice-invitation-v1" + bytes.fromhex(token)).hexdigest()

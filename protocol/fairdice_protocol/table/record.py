@@ -1,0 +1,127 @@
+"""A record: a table's whole signed log as one file, and how it is checked."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from .errors import Code, RuleError
+from .events import Signed, decode_event
+from .game import Game
+from .log import Log
+from .signing import Receipt, Succession
+from .state import CLOSED, Table
+from .wire import Count, Struct, encode
+
+FORMAT: Literal["fairdice-record/1"] = "fairdice-record/1"
+
+
+class Record(Struct, frozen=True):
+    """Events are kept as strings, so that re-indenting the file cannot change the bytes that were signed.
+
+    `receipts` are those that the holder asked for or was handed, beyond the signatures in the log.
+    """
+
+    format: Literal["fairdice-record/1"]
+    length: Count
+    events: list[str]
+    receipts: tuple[Receipt, ...] = ()
+    successions: tuple[Succession, ...] = ()
+
+    @classmethod
+    def of(
+        cls, events: list[bytes], receipts: Iterable[Receipt] = (), successions: Iterable[Succession] = ()
+    ) -> "Record":
+        lines = [event.decode(errors="replace") for event in events]
+        return cls(FORMAT, len(lines), lines, tuple(receipts), tuple(successions))
+
+    def lines(self) -> list[bytes]:
+        return [event.encode(errors="replace") for event in self.events]
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(encode(self), indent=1) + b"\n"
+
+
+class Gap(NamedTuple):
+    """Why a log with nothing false in it is only "incomplete"."""
+
+    code: Code
+    message: str
+
+
+def check_record(record: Record) -> Table:
+    """Replays the log, or raises `RuleError`. `find_gap` then tells "verified" from "incomplete"."""
+    if record.length != len(record.events):
+        message = f"the record has {len(record.events)} events but says that it has {record.length}"
+        raise RuleError(Code.OUT_OF_ORDER, message)
+    table = Table.replay(record.lines())
+    for receipt in record.receipts:
+        check_receipt(table, receipt)
+    if not all(succession.holds() for succession in record.successions):
+        raise RuleError(Code.BAD_SIGNATURE, "a hand-over between house keys is not signed by both")
+    return table
+
+
+def check_receipt(table: Table, receipt: Receipt) -> None:
+    """Refuses unless the house signed the receipt and the table's log begins with what it covers."""
+    log = table.log
+    if (receipt.table_id, receipt.house_key) != (table.id, table.house_key) or not receipt.holds():
+        raise RuleError(Code.BAD_SIGNATURE, "a receipt is not signed by this table's house for this table")
+    if receipt.count > len(log.events):
+        raise RuleError(Code.LOG_REWOUND, f"the house signed {receipt.count} events, and this log has fewer")
+    if not _covers(receipt, log):
+        raise RuleError(Code.LOG_FORKED, f"the house signed a different account of the first {receipt.count} events")
+
+
+def signed_statements(record: Record) -> list[Receipt]:
+    """All that the house verifiably signed in a record, whether or not its log obeys the rules."""
+    log = Log(record.lines())
+    table = Table(log.events[0] if log.events else b"")
+    receipts = list(record.receipts)
+    for n, data in enumerate(log.events):
+        if data.startswith(b'{"type":"signed"'):
+            with suppress(RuleError):
+                if isinstance(event := decode_event(data), Signed):
+                    receipts.append(Receipt(table.id, table.house_key, n, log.digest(n), event.signature))
+    return [one for one in receipts if (one.table_id, one.house_key) == (table.id, table.house_key) and one.holds()]
+
+
+def signed_length(record: Record) -> int:
+    """How many of the record's events the house has put its name to. Anyone could have written the rest."""
+    log = Log(record.lines())
+    with suppress(RuleError):
+        statements = sorted(signed_statements(record), key=lambda one: one.count)
+        return max((one.count for one in statements if _covers(one, log)), default=0)
+    return 0
+
+
+def compare_records(one: Record, other: Record) -> None:
+    """Refuses if the house signed two different accounts of one table."""
+    for record, statements in ((one, signed_statements(other)), (other, signed_statements(one))):
+        log, signed = Log(record.lines()), signed_length(record)
+        for statement in statements:
+            if statement.count <= signed and not _covers(statement, log):
+                message = f"the house signed two different accounts of the first {statement.count} events"
+                raise RuleError(Code.LOG_FORKED, message)
+
+
+def _covers(receipt: Receipt, log: Log) -> bool:
+    return receipt.count <= len(log.events) and receipt.digest == log.digest(receipt.count)
+
+
+def find_gap(table: Table) -> Gap | None:
+    if table.phase is not CLOSED:
+        return Gap(Code.TABLE_UNFINISHED, "the log stops before the table is closed and signed")
+    for game in table.games:
+        if game.scheme.given:
+            return unanswered(game, game.scheme.given[0])
+    return None
+
+
+def unanswered(game: Game, seat: int) -> Gap:
+    """The house could work out the dice, and the table ended instead. Nobody can tell whether it looked."""
+    assert game.ended is not None
+    charged = "nobody was charged" if game.ended.seat is None else f"seat {game.ended.seat} was charged"
+    message = f"seat {seat} gave its secret for roll {len(game.rolls)} of game {game.number} and got no dice"
+    return Gap(Code.SECRET_UNANSWERED, f"{message}; the table ended ({game.ended.reason}) and {charged}")

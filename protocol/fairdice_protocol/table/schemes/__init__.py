@@ -1,0 +1,1 @@
+"""How a game's dice are made. A scheme knows nothing of the rules being played."""

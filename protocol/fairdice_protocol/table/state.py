@@ -1,0 +1,366 @@
+"""The half of the state machine that applies: a table and an event give the next table, or a refusal.
+
+The house, every client, crash recovery and the record verifier all run this one class, and it does not know which
+of them is calling. A refused event changes nothing.
+
+    opened, seated, seated
+    for each game:  started, the scheme's set-up (with sealed, signed), rolls and decisions, ended, signed
+    the last game ends with:  ended, closed, signed
+
+Between commands a table is at rest: `waiting` names the seats whose clocks run. While `waiting` is empty, the house
+owes the next event and nothing else may happen.
+"""
+
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ..dice.rolls import Kind
+from . import events
+from .clock import Clock
+from .errors import Code, RuleError
+from .events import AnyEvent, Event, decode_event
+from .game import Game
+from .log import Log
+from .referees.backgammon import Backgammon
+from .referees.base import Outcome, Referee
+from .referees.dice_only import DiceOnly
+from .schemes.base import Ask
+from .settings import DiceRules
+from .signing import Receipt
+from .wire import Reason, encode, type_name
+
+
+class Phase(Enum):
+    SEATING = auto()  # The second seat is empty.
+    STARTING = auto()  # The house owes `started`.
+    PREPARING = auto()  # The scheme gathers what it needs before the first roll.
+    PLAYING = auto()
+    ENDING = auto()  # The house owes `ended`.
+    CLOSING = auto()  # The house owes `closed`.
+    SIGNING = auto()  # The house owes `signed`.
+    CLOSED = auto()
+
+
+# Looking a member up on an enum is slow enough to show in a roll's cost.
+SEATING, STARTING, PREPARING, PLAYING, ENDING, CLOSING, SIGNING, CLOSED = Phase
+
+
+class Ending(NamedTuple):
+    """Why the game, or the table, is ending."""
+
+    reason: Reason
+    seat: int | None
+    outcome: Outcome
+    closes_table: bool
+
+
+class Table:
+    game: Game  # The latest one. It exists once both seats are taken.
+
+    def __init__(self, opening: bytes, *, audit: bool = True) -> None:
+        """With `audit` off, dice and signatures are taken on trust: for the house, which made them."""
+        opened = decode_event(opening)
+        if not isinstance(opened, events.Opened) or opened.n != 0 or b"\n" in opening:
+            raise RuleError(Code.OUT_OF_ORDER, "a log begins with 'opened', on one line")
+        settings = opened.settings
+        assert settings.timing is not None
+        if audit and msgspec.json.decode(opening)["settings"] != msgspec.json.decode(settings.canonical()):
+            raise RuleError(Code.MALFORMED_EVENT, "'opened' must spell out every setting, as each seal binds it")
+        self.id = opened.table_id
+        self.house_key = opened.house_key
+        self.settings = settings
+        self.log = Log([opening])
+        self.players: list[events.Seated] = []
+        self.games: list[Game] = []
+        self.referee: Referee = (
+            DiceOnly(settings.rules) if isinstance(settings.rules, DiceRules) else Backgammon(settings.rules)
+        )
+        self.clock = Clock(settings.timing, opened.at)
+        self.phase = SEATING
+        self.step = 0  # The number of the event that began the present wait.
+        self.waiting: tuple[int, ...] = ()
+        self.ask: Ask | None = None  # A roll that is fixed in the log but not yet made.
+        self.ending: Ending | None = None
+        self.closed: events.Closed | None = None
+        self.receipts: list[Receipt] = []
+        self._audit = audit
+        self._join_deadline = opened.at + settings.timing.join_ms
+        self._after_signing = CLOSED
+
+    @classmethod
+    def replay(cls, log: Iterable[bytes], *, audit: bool = True) -> "Table":
+        lines = iter(log)
+        table = cls(next(lines, b""), audit=audit)
+        for data in lines:
+            table.read(data)
+        return table
+
+    @property
+    def deadline(self) -> int | None:
+        """When the present wait runs out, by the house's clock. None unless the table is at rest."""
+        if self.waiting:
+            return self.clock.deadline(self.waiting)
+        return self._join_deadline if self.phase is SEATING else None
+
+    def read(self, data: bytes) -> AnyEvent:
+        """Decodes and applies the next line of a log."""
+        try:
+            event = decode_event(data)
+            self.apply(event, data)
+        except RuleError as error:
+            error.event_number = len(self.log.events)
+            raise
+        return event
+
+    def apply(self, event: Event, data: bytes) -> None:
+        log, waiting = self.log.events, self.waiting
+        if event.n != len(log) or event.at < self.clock.now:
+            raise RuleError(Code.OUT_OF_ORDER, f"event {event.n} is not the next in number and time")
+        # A newline would let two different logs share a digest. Nothing signs a signature, so it has one spelling.
+        if self._audit and (b"\n" in data or (type(event) is events.Signed and data != encode(event))):
+            raise RuleError(Code.MALFORMED_EVENT, "the event is not spelled as the protocol requires")
+        phases, handler = _TRANSITIONS[type(event)]
+        if self.phase not in phases:
+            raise self._unexpected(event)
+        handler(self, event)
+        self.clock.advance(waiting, event.at, self.referee.turn_number)
+        log.append(data)
+
+    def check_ask(self, seat: int | None, kind: Kind) -> None:
+        """Refuses unless that seat may ask for that roll now."""
+        if seat not in self.waiting or self.ask or self.phase is not PLAYING:
+            raise RuleError(Code.OUT_OF_TURN, f"it is not seat {seat}'s turn to roll")
+        self.referee.check_roll(kind)
+
+    def expected_ended(self, n: int, at: int, seed: str | None) -> events.Ended:
+        assert self.ending is not None
+        reason, seat, outcome, _ = self.ending
+        return events.Ended(n, at, reason, seat, *outcome, self.referee.score, seed)
+
+    def expected_closed(self, n: int, at: int) -> events.Closed:
+        assert self.ending is not None
+        reason, seat, outcome, _ = self.ending
+        ours, theirs = self.referee.score
+        if reason in ("left", "timeout"):
+            winner = outcome.winner
+        else:
+            winner = None if reason in ("abandoned", "aborted") or ours == theirs else int(theirs > ours)
+        return events.Closed(n, at, reason, seat, winner)
+
+    def _seated(self, event: events.Seated) -> None:
+        if event.seat != len(self.players):
+            raise RuleError(Code.OUT_OF_ORDER, "seat 0 is taken first, then seat 1")
+        if any(player.player_id == event.player_id for player in self.players):
+            raise RuleError(Code.DUPLICATE_PLAYER, "the other seat already has that player id")
+        self.players.append(event)
+        self.step = event.n
+        if len(self.players) == 2:
+            self.phase = STARTING
+
+    def _started(self, event: events.Started) -> None:
+        if event.game != len(self.games) + 1 or any(game.id == event.game_id for game in self.games):
+            raise RuleError(Code.OUT_OF_ORDER, "a game needs the next number and an id of its own")
+        settings = self.settings.for_game(self.house_key, self.id, event.game, self.referee.score)
+        self.game = Game(event.game, event.game_id, [player.player_id for player in self.players], settings)
+        self.games.append(self.game)
+        self.referee.start_game()
+        self.ending = None
+        self.phase = PREPARING
+        self._begin_step(event)
+
+    def _prepared(self, event: events.Sealed | events.Mixed) -> None:
+        self.game.scheme.apply(event)
+        self.step = event.n
+        if isinstance(event, events.Sealed):
+            self._owe_signature(PREPARING)
+        else:
+            self._find_who_is_awaited()
+
+    def _gave_secret(self, event: events.Tipped | events.Pledged | events.Contributed | events.Linked) -> None:
+        self._check_turn(event, self.game.scheme.owing)
+        self.game.scheme.apply(event)
+        if len(self.waiting) == 1:  # Otherwise the other seat has yet to answer the same step.
+            self.step = event.n
+        self._find_who_is_awaited()
+
+    def _asked(self, event: events.Asked) -> None:
+        self._check_turn(event, self.waiting)
+        self.check_ask(event.seat, event.kind)
+        # While either seat may ask, a link in flight would let the house see the dice and then pick the roller.
+        if self.game.scheme.needs_links and (event.link is None) != (len(self.waiting) == 2):
+            raise RuleError(Code.NOT_ALLOWED, "an ask carries its link if, and only if, one seat is on turn")
+        self.game.scheme.apply(event)
+        self.ask = Ask(event.seat, event.kind)
+        self._begin_step(event)
+
+    def _rolled(self, event: events.Rolled) -> None:
+        game = self.game
+        if event.index != len(game.rolls):
+            message = f"roll {event.index} comes where roll {len(game.rolls)} is due"
+            raise RuleError(Code.COUNTER_GAP, message, roll_index=len(game.rolls))
+        if self.ask is None and not game.scheme.needs_links:
+            self.check_ask(event.seat, event.kind)
+        elif self.ask != (event.seat, event.kind):
+            raise RuleError(Code.OUT_OF_TURN, "the roll is not the one that was asked for")
+        if event.step != self.step:
+            raise self._stale(event.step)
+        game.scheme.rolled(event, self._audit)
+        game.rolls.append(event)
+        self.referee.rolled(event.dice)
+        self.ask = None
+        self.step = event.n
+        self._find_who_is_awaited()
+
+    def _acted(self, event: events.Acted) -> None:
+        self._check_turn(event, self.waiting)
+        self._check_no_roll_pending()
+        self.referee.act(event.seat, event.action)
+        self._begin_step(event)
+
+    def _stopped(self, event: events.Stopped) -> None:
+        self._check_turn(event, (0, 1))
+        is_last_game = self.referee.check_stop()
+        self._check_no_roll_pending()
+        if self.game.scheme.needs_links and event.seat not in self.waiting and not is_last_game:
+            # The other seat's link may be in flight, and a new seal must never follow a link.
+            raise RuleError(Code.OUT_OF_TURN, "with blind dice, only the seat on turn stops a game before the last")
+        self._end(event, "stopped", event.seat)
+
+    def _left(self, event: events.Left) -> None:
+        self._check_turn(event, range(len(self.players)))
+        self._check_at_rest(event)
+        self._end(event, "left", event.seat)
+
+    def _halted(self, event: events.Halted) -> None:
+        deadline = self._check_at_rest(event)
+        if event.cause == "operator":
+            self._end(event, "aborted", None)
+        elif event.at < deadline:
+            raise RuleError(Code.EARLY_TIMEOUT, f"the table was halted {deadline - event.at} ms before its deadline")
+        else:
+            late = self.clock.first_out(self.waiting) if self.waiting else None
+            self._end(event, "abandoned" if late is None else "timeout", late)
+
+    def _paused(self, event: events.Paused) -> None:
+        self._check_at_rest(event)
+        if not self.clock.now <= event.since <= event.at:
+            raise RuleError(Code.OUT_OF_ORDER, "a pause must lie between the previous event and this one")
+        self._join_deadline += event.at - event.since
+        self.clock.now += event.at - event.since
+
+    def _ended(self, event: events.Ended) -> None:
+        if event != self.expected_ended(event.n, event.at, event.seed):
+            raise RuleError(Code.WRONG_ENDING, "the game's reason, winner or score is not what the log gives")
+        self.game.scheme.reveal(event.seed, self.game.rolls, self._audit)
+        self.game.ended = event
+        self.step = event.n
+        if self.ending and self.ending.closes_table:
+            self.phase = CLOSING
+        else:
+            self._owe_signature(STARTING)
+
+    def _closed(self, event: events.Closed) -> None:
+        if event != self.expected_closed(event.n, event.at):
+            raise RuleError(Code.WRONG_ENDING, "the table's reason or winner is not what the log gives")
+        self.closed = event
+        self.step = event.n
+        self._owe_signature(CLOSED)
+
+    def _signed(self, event: events.Signed) -> None:
+        if self._audit:
+            receipt = Receipt(self.id, self.house_key, event.n, self.log.digest(event.n), event.signature)
+            if event.at != self.clock.now or not receipt.holds():
+                raise RuleError(Code.BAD_SIGNATURE, "the house's signature does not cover this log")
+            self.receipts.append(receipt)
+        self.phase = self._after_signing
+        if self.phase is PREPARING:
+            self._find_who_is_awaited()
+
+    def _begin_step(self, event: Event) -> None:
+        self.step = event.n
+        self._find_who_is_awaited()
+
+    def _find_who_is_awaited(self) -> None:
+        scheme, referee = self.game.scheme, self.referee
+        if self.ask or not scheme.ready:
+            self.waiting = scheme.owing
+            return
+        self.phase = PLAYING
+        if referee.outcome is not None:
+            self._await_ending(Ending("played", None, referee.outcome, referee.over))
+        elif referee.roll_due and len(self.game.rolls) == scheme.max_rolls:
+            self._await_ending(Ending("limit", None, referee.cut_short(None), referee.over))
+        elif referee.opening_due:
+            self.ask = Ask(None, "opening")
+            scheme.begin_roll()
+            self.waiting = scheme.owing
+        else:
+            self.waiting = referee.actors
+
+    def _end(self, event: Event, reason: Reason, seat: int | None) -> None:
+        self.step = event.n
+        if self.phase is SEATING:
+            self.ending = Ending(reason, seat, Outcome(None, 0), True)
+            self.phase = CLOSING
+        else:
+            outcome = self.referee.cut_short(None if reason == "stopped" else seat)
+            self._await_ending(Ending(reason, seat, outcome, reason != "stopped" or self.referee.over))
+
+    def _await_ending(self, ending: Ending) -> None:
+        self.ending = ending
+        self.phase = ENDING
+        self.waiting = ()
+        self.ask = None
+
+    def _owe_signature(self, then: Phase) -> None:
+        self.phase, self._after_signing = SIGNING, then
+        self.waiting = ()
+
+    def _check_turn(self, event: events.SeatEvent, seats: Iterable[int]) -> None:
+        if event.step != self.step:
+            raise self._stale(event.step)
+        if event.seat not in seats:
+            raise RuleError(Code.OUT_OF_TURN, f"the table is not waiting for that from seat {event.seat}")
+
+    def _check_no_roll_pending(self) -> None:
+        if self.ask:
+            raise RuleError(Code.OUT_OF_TURN, "a roll has been asked for, and nothing comes before it")
+
+    def _check_at_rest(self, event: Event) -> int:
+        if (deadline := self.deadline) is None:
+            raise self._unexpected(event)
+        return deadline
+
+    def _stale(self, step: int) -> RuleError:
+        return RuleError(Code.STALE, f"that answers step {step}, but the table is at step {self.step}")
+
+    def _unexpected(self, event: Event) -> RuleError:
+        phase = self.phase.name.lower()
+        return RuleError(Code.OUT_OF_TURN, f"'{type_name(event)}' cannot come while the table is {phase}")
+
+
+_AT_REST = (PLAYING, PREPARING, SEATING)
+_TRANSITIONS: dict[type[Event], tuple[tuple[Phase, ...], Callable[[Table, Any], None]]] = {
+    events.Opened: ((), Table._begin_step),
+    events.Seated: ((SEATING,), Table._seated),
+    events.Started: ((STARTING,), Table._started),
+    events.Tipped: ((PREPARING,), Table._gave_secret),
+    events.Sealed: ((PREPARING,), Table._prepared),
+    events.Pledged: ((PREPARING,), Table._gave_secret),
+    events.Contributed: ((PREPARING,), Table._gave_secret),
+    events.Mixed: ((PREPARING,), Table._prepared),
+    events.Asked: ((PLAYING,), Table._asked),
+    events.Linked: ((PLAYING,), Table._gave_secret),
+    events.Rolled: ((PLAYING,), Table._rolled),
+    events.Acted: ((PLAYING,), Table._acted),
+    events.Stopped: ((PLAYING,), Table._stopped),
+    events.Left: (_AT_REST, Table._left),
+    events.Halted: (_AT_REST, Table._halted),
+    events.Paused: (_AT_REST, Table._paused),
+    events.Ended: ((ENDING,), Table._ended),
+    events.Closed: ((CLOSING,), Table._closed),
+    events.Signed: ((SIGNING,), Table._signed),
+}

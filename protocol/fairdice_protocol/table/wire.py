@@ -1,0 +1,51 @@
+"""The building blocks of every message and file. All are JSON objects with camelCase fields and no others."""
+
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from .errors import Code, RuleError
+
+# `$` also matches before a final newline, which the exact lengths rule out.
+Hex32 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
+Signature = Annotated[str, Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
+Uuid = Annotated[str, Meta(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$", max_length=36)]
+# No control characters, line separators or marks that reorder text.
+Name = Annotated[str, Meta(pattern=r"^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])", max_length=40)]
+Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
+Instant = Annotated[int, Meta(ge=0, le=2**53 - 1, description="Milliseconds since 1970, by the house's clock.")]
+SeatNumber = Annotated[int, Meta(ge=0, le=1)]
+Face = Annotated[int, Meta(ge=1, le=6)]
+Reason = Literal["played", "stopped", "limit", "left", "timeout", "abandoned", "aborted"]
+
+T = TypeVar("T")
+
+
+class Struct(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class Message(Struct, frozen=True, tag=str.lower, omit_defaults=True):
+    """Its `type` field is the class name in lower case."""
+
+
+encode = msgspec.json.Encoder().encode
+
+
+def decode(decoder: msgspec.json.Decoder[T], data: bytes | bytearray | str, code: Code) -> T:
+    try:
+        return decoder.decode(data)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise RuleError(code, str(error)) from None
+    except RecursionError:
+        raise RuleError(code, "the JSON is nested too deeply") from None
+
+
+def checked(value: T) -> T:
+    """Structs built in Python skip validation. This copy has passed it, or `ValueError` says why not."""
+    return msgspec.convert(msgspec.to_builtins(value), type(value))
+
+
+def type_name(message: Message) -> str:
+    return type(message).__name__.lower()
