@@ -1,0 +1,1 @@
+"""Where logs, secrets and proofs are kept."""
