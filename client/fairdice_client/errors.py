@@ -1,0 +1,56 @@
+"""What the client raises. Each exception's `verdict` is what it says about the dice."""
+
+from pathlib import Path
+
+from fairdice_protocol.table.errors import Code
+from fairdice_protocol.text import printable
+from fairdice_protocol.verdict import Verdict
+
+
+class FairdiceError(Exception):
+    verdict = Verdict.UNREADABLE
+
+
+class Refused(FairdiceError):
+    """A request was turned down, and nothing changed. `code` is one of the protocol's stable codes."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(printable(message))
+        self.code = printable(code)
+
+
+class GameOver(FairdiceError):
+    """The game ended before the call could take effect. `seat.game.ended` says why."""
+
+
+class Unreachable(FairdiceError):
+    """No house answered at the address."""
+
+
+class UntrustedHouse(FairdiceError):
+    """The house's key is not the one that was pinned or given. It has been told nothing."""
+
+
+class WitnessError(FairdiceError):
+    """The witness is in use, damaged, not writable, or belongs to another table."""
+
+
+class Accusation(FairdiceError):
+    """The client has stopped and saved what it saw in `evidence`, a file that `fairdice verify` reads."""
+
+    def __init__(self, code: Code, message: str, evidence: Path | None) -> None:
+        super().__init__(f"{message} ({code})" + (f". The evidence is in {evidence}" if evidence else ""))
+        self.code = code
+        self.evidence = evidence
+
+
+class HouseCaught(Accusation):
+    """The house broke the protocol."""
+
+    verdict = Verdict.INVALID
+
+
+class HouseSilent(Accusation):
+    """The house stopped answering before the table closed. The seat can be resumed if it comes back."""
+
+    verdict = Verdict.INCOMPLETE

@@ -1,0 +1,339 @@
+"""Follows one table through lost connections, checking each event. On its own, it is a spectator."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosed
+
+from fairdice_protocol.table import messages
+from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.table.events import AnyEvent, Event, decode_event
+from fairdice_protocol.table.messages import Attest, Error, Hello, Presence, Welcome, decode_from_house
+from fairdice_protocol.table.signing import Receipt, same_house
+from fairdice_protocol.table.state import CLOSED, Table
+from fairdice_protocol.table.wire import Message, encode
+
+from .checker import Checker
+from .device import Device
+from .dialler import EAGER_SECONDS, Dialler
+from .errors import FairdiceError, HouseCaught, HouseSilent, Refused, Unreachable, UntrustedHouse, WitnessError
+from .result import Result
+from .witness import Entry, Intended, Saw, Witness
+
+_RECEIPT_WAIT_SECONDS = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    device: Device = field(default_factory=Device)
+    house_key: str | None = None  # Trusted instead of the key pinned on first use.
+    patience: float = 300.0  # Seconds that the house may stay away, or late, before the client gives up.
+    keepalive: float = 10.0  # Seconds between pings, and how long each may take.
+
+
+class Follower:
+    """Connects on entering an `async with` block. Leaving the block only disconnects: the table stays open."""
+
+    def __init__(self, intended: Intended | None, witness_path: Path | None, options: Options) -> None:
+        self.witness_path = witness_path
+        self.presence = (False, False)
+        self._intended = intended
+        self._options = options
+        self._witness: Witness | None = None
+        self._socket: ClientConnection | None = None
+        self._failure: BaseException | None = None
+        self._changed = asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
+        self._reached = False
+        self._catch_up_to: int | None = None  # The log's length at this connection's welcome.
+        self._progress_at = time.monotonic()
+
+    async def __aenter__(self) -> Self:
+        try:
+            self._recall()
+            if not self.closed:
+                self._dialler = Dialler(self.address, self._options.keepalive)
+                self._tasks = [asyncio.create_task(work) for work in (self._follow(), self._watch_for_silence())]
+                for task in self._tasks:
+                    task.add_done_callback(self._note_failure)
+                await self.until(self._is_settled)
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self._fail(FairdiceError("the client has been closed"))
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._witness:
+            self._witness.close()
+
+    @property
+    def address(self) -> str:
+        return self._checker.intended.address
+
+    @property
+    def table(self) -> Table:
+        """The checked state: settings, players, games, referee and clocks. Read it, but do not change it."""
+        assert self._checker.table is not None, "enter the `async with` block first"
+        return self._checker.table
+
+    @property
+    def closed(self) -> bool:
+        return self._checker.table is not None and self._checker.table.phase is CLOSED
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        """Waits until the condition holds, looking again after each message."""
+        while isinstance(self._failure, HouseCaught) or not condition():
+            if self._failure:
+                raise self._failure
+            await self._changed.wait()
+
+    async def events(self, start: int = 0) -> AsyncIterator[AnyEvent]:
+        """Each checked event from number `start`, until the table has closed."""
+        n, log = start, self.table.log.events
+        while True:
+            await self.until(lambda: n < len(log) or self.closed)  # noqa: B023
+            if n >= len(log):
+                return
+            yield decode_event(log[n])
+            n += 1
+
+    async def receipt(self) -> Receipt:
+        """The house's signature on all that this client has seen. It is kept in the witness and the record."""
+        count, checker = len(self.table.log.events), self._checker
+
+        def latest() -> Receipt | None:
+            held = (*self.table.receipts[-1:], *checker.receipts[-1:])
+            return next((receipt for receipt in held if receipt.count >= count or self.closed), None)
+
+        await self._send(Attest(count))
+        await self.until(latest)
+        receipt = latest()
+        assert receipt is not None
+        return receipt
+
+    async def compare(self, receipt: Receipt) -> None:
+        """Holds the log against the other seat's receipt: the only way to see that the house showed two logs."""
+        if (receipt.table_id, receipt.house_key) != (self.table.id, self.table.house_key) or not receipt.holds():
+            raise ValueError("that is not a receipt that this house gave for this table")
+        await self.until(lambda: self.closed or len(self.table.log.events) >= receipt.count)
+        try:
+            self._keep(receipt)
+        except RuleError as error:
+            self._fail(caught := self._caught(error))
+            raise caught from None
+
+    async def result(self) -> Result:
+        """Waits for the table to close."""
+        await self.until(lambda: self.closed)
+        checker, caveat = self._checker, None
+        if checker.unwitnessed:
+            caveat = f"This device did not witness the first {checker.unwitnessed} events, so it cannot tell whether"
+            caveat += " the seal, the secrets and the decisions among them are the ones that this seat saw and sent."
+        return Result(self.table, checker.record(), checker.gap(), caveat)
+
+    def reconnect(self) -> None:
+        """Drops the connection, as a bad network would. The client comes back by itself."""
+        if self._socket:
+            self._socket.transport.abort()
+
+    # What a seat adds.
+
+    async def _do_what_is_owed(self, *, reconnected: bool) -> None:
+        pass
+
+    async def _command_refused(self, error: Error) -> None:
+        pass
+
+    def _awaits_an_answer(self) -> bool:
+        return False
+
+    # The witness.
+
+    def _recall(self) -> None:
+        intended, entries = self._intended, list[Entry]()
+        if self.witness_path:
+            self._witness = Witness(self.witness_path, intended)
+            if intended and _agreement(intended) != _agreement(self._witness.intended):
+                raise WitnessError(f"{self.witness_path} is the witness of another table; choose a new path")
+            intended, entries = self._witness.intended, self._witness.entries
+        assert intended is not None
+        self._checker = Checker(intended)
+        try:
+            for entry in entries:
+                self._checker.take(entry)
+        except RuleError as error:
+            raise self._caught(error) from None
+        entries.clear()
+
+    def _keep(self, entry: Entry) -> None:
+        """Saves before checking, so that a restarted process catches the same cheat."""
+        if self._witness:
+            self._witness.append(entry)
+        self._checker.take(entry)
+
+    def _caught(self, error: RuleError) -> HouseCaught:
+        return HouseCaught(error.code, error.message, self._save_evidence())
+
+    def _save_evidence(self) -> Path | None:
+        checker = self._checker
+        if checker.welcome is None:
+            return None
+        name = f"{checker.welcome.table_id}-{secrets.token_hex(3)}"
+        with suppress(OSError):  # A full disk must not hide the accusation itself.
+            return self._options.device.save_evidence(name, checker.record())
+        return None
+
+    # The connection.
+
+    @property
+    def _is_current(self) -> bool:
+        """Whether the table as seen is the present one, and so may be acted on."""
+        return self._catch_up_to is not None and len(self._checker.seen) >= max(self._catch_up_to, 1)
+
+    def _is_settled(self) -> bool:
+        return self.closed or (self._is_current and not self._awaits_an_answer())
+
+    async def _follow(self) -> None:
+        while not self.closed:
+            socket = self._socket = await self._dialler.dial()
+            try:
+                with suppress(ConnectionClosed):
+                    await self._converse(socket)
+            except RuleError as error:
+                await self._ask_for_a_confession(socket)
+                raise self._caught(error) from None
+            finally:
+                self._socket = self._catch_up_to = None
+                await socket.close()
+
+    async def _converse(self, socket: ClientConnection) -> None:
+        self._greet(await socket.recv(decode=False))
+        opening = msgspec.structs.replace(self._checker.intended.opening, seen=len(self._checker.seen))
+        await socket.send(encode(opening), text=True)
+        was_current = False
+        while not self.closed:
+            data = await socket.recv(decode=False)
+            message = self._decode(data)
+            if isinstance(message, Event):
+                self._keep(Saw(data.decode()))
+                self._progress_at = time.monotonic()
+            elif isinstance(message, Error) and message.step is None:
+                return self._opening_refused(message)
+            else:
+                await self._take_notice(message)
+            if self._is_current:
+                await self._do_what_is_owed(reconnected=not was_current)
+                was_current = True
+            self._wake()
+        return None
+
+    def _greet(self, data: bytes) -> None:
+        try:
+            hello = decode_from_house(data)
+        except RuleError:
+            hello = None
+        if not isinstance(hello, Hello) or hello.version != messages.VERSION:
+            raise Unreachable(f"{self.address} does not speak version {messages.VERSION} of the fairdice protocol")
+        self._reached = True
+        checker = self._checker
+        if hello not in checker.hellos[-1:]:
+            known = checker.hellos[-1].house_key if checker.hellos else checker.intended.table_key
+            if known and not same_house(known, hello.house_key, hello.successions):
+                raise UntrustedHouse(f"the house at {self.address} has the key {hello.house_key}, not {known}")
+            self._options.device.pin(self.address, hello, self._options.house_key)
+            self._keep(hello)
+
+    def _decode(self, data: bytes) -> Message:
+        try:
+            return decode_from_house(data)
+        except RuleError:
+            self._keep(Saw(data.decode(errors="replace")))  # Fails too, but leaves the bytes in the evidence.
+            raise
+
+    async def _take_notice(self, message: Message) -> None:
+        match message:
+            case Welcome():
+                self._keep(message)
+                self._catch_up_to, self._dialler.down_since = message.length, None
+            case Receipt():
+                self._keep(message)
+            case Presence():
+                self.presence = message.seats
+            case messages.Waiting():
+                self._dialler.down_since = None
+            case Error():
+                await self._command_refused(message)
+
+    def _opening_refused(self, error: Error) -> None:
+        """Returns if connecting again may help."""
+        if error.code in (Code.UNKNOWN_TOKEN, Code.UNKNOWN_TABLE) and self._checker.seen:
+            raise RuleError(Code.LOG_REWOUND, "the house denies a table that it had shown")
+        if error.code not in (Code.UNAVAILABLE, Code.IDLE):
+            raise Refused(error.code, error.message)
+
+    async def _ask_for_a_confession(self, socket: ClientConnection) -> None:
+        """Evidence convinces others only if the house has signed it, and it may not know yet that it was caught."""
+        with suppress(TimeoutError, ConnectionClosed, RuleError):
+            async with asyncio.timeout(_RECEIPT_WAIT_SECONDS):
+                await socket.send(encode(Attest(self._checker.record().length)), text=True)
+                while not isinstance(message := decode_from_house(await socket.recv(decode=False)), Receipt):
+                    pass
+                if message.holds():
+                    self._checker.receipts.append(message)
+
+    async def _send(self, message: Message) -> None:
+        """Whatever cannot go now goes after the next welcome."""
+        if self._socket and self._catch_up_to is not None:
+            with suppress(ConnectionClosed):
+                await self._socket.send(encode(message), text=True)
+
+    async def _watch_for_silence(self) -> None:
+        patience = self._options.patience
+        while not self.closed:
+            await asyncio.sleep(min(patience / 4, 0.5))
+            now, table = time.monotonic(), self._checker.table
+            outage = now - (self._dialler.down_since or now)
+            if outage > (patience if self._reached else min(patience, EAGER_SECONDS)):
+                reason = f"cannot reach the house at {self.address}: {self._dialler.last_failure}"
+                if table is None or not self._reached:
+                    raise Unreachable(reason)
+                raise HouseSilent(Code.HOUSE_SILENT, reason, self._save_evidence())
+            if table and not self.closed and now - self._progress_at > patience + self._seconds_allowed(table):
+                raise HouseSilent(
+                    Code.HOUSE_SILENT, "the house has stopped short of the table's end", self._save_evidence()
+                )
+
+    def _seconds_allowed(self, table: Table) -> float:
+        """How long after the latest event an honest house may stay quiet."""
+        if table.deadline is None or self._awaits_an_answer():
+            return 0
+        return (table.deadline - table.clock.now) / 1000
+
+    def _note_failure(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            self._fail(error)
+
+    def _fail(self, error: BaseException) -> None:
+        self._failure = self._failure or error
+        for task in self._tasks:
+            task.cancel()
+        self._wake()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed.clear()
+
+
+def _agreement(intended: Intended) -> tuple[object, ...]:
+    """What must be equal for a new request to be a repeat of the one in an existing witness."""
+    return intended.address, type(intended.opening), intended.settings, intended.table_id

@@ -1,0 +1,138 @@
+"""What a client saw and sent, on its own device: one JSON object a line, only ever appended to."""
+
+import codecs
+import os
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from fairdice_protocol.dice.proof import Scheme
+from fairdice_protocol.table.commands import AnyCommand
+from fairdice_protocol.table.messages import AnyOpening, Hello, Welcome
+from fairdice_protocol.table.signing import Receipt
+from fairdice_protocol.table.wire import Count, Hex32, Message, SeatNumber, Uuid, encode
+
+from .errors import WitnessError
+
+FORMAT: Literal["fairdice-witness/1"] = "fairdice-witness/1"
+
+
+class Intended(Message, frozen=True):
+    """The first line: what the client asks for, and what it will hold the table to. Null is "not agreed"."""
+
+    format: Literal["fairdice-witness/1"]
+    address: str
+    opening: AnyOpening
+    scheme: Scheme | None = None
+    settings: Hex32 | None = None
+    table_id: Uuid | None = None
+    table_key: Hex32 | None = None
+    seat: SeatNumber | None = None
+    player_id: Uuid | None = None
+    opponent_id: Uuid | None = None
+
+
+class Saw(Message, frozen=True):
+    event: str
+
+
+class Drew(Message, frozen=True):
+    """The seat's secret for one game."""
+
+    game: Count
+    secret: Hex32
+
+
+class Sent(Message, frozen=True):
+    command: AnyCommand
+
+
+Entry = Hello | Welcome | Receipt | Saw | Drew | Sent
+
+_first_line = msgspec.json.Decoder(Intended)
+_other_lines: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(Entry)
+
+
+class Witness:
+    """An open witness. It holds a lock, so that one process at a time acts for the seat."""
+
+    def __init__(self, path: Path, intended: Intended | None) -> None:
+        """Starts the file with `intended`, unless the file already has a history."""
+        self.path = path
+        self._lock = FileLock(f"{path.resolve()}.lock", thread_local=False)
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._lock.acquire(blocking=False)
+            self._open(intended)
+        except Timeout:
+            raise WitnessError(f"another process is playing this seat; it holds {path}") from None
+        except (OSError, WitnessError) as error:
+            self._lock.release()
+            raise WitnessError(f"cannot use the witness {path}: {getattr(error, 'strerror', error)}") from None
+
+    def append(self, entry: Intended | Entry) -> None:
+        """A command is durable, with all that came before it, by the time that it may be sent."""
+        whole = self._file.seek(0, os.SEEK_END)
+        try:
+            line = memoryview(encode(entry) + b"\n")
+            while line:
+                line = line[self._file.write(line) :]
+            if isinstance(entry, (Sent, Intended)):
+                os.fsync(self._file.fileno())
+        except OSError as error:
+            self._file.truncate(whole)
+            raise WitnessError(f"cannot write the witness {self.path}: {error.strerror}") from None
+
+    def close(self) -> None:
+        self._file.close()
+        self._lock.release()
+
+    def _open(self, intended: Intended | None) -> None:
+        data = self.path.read_bytes() if intended is None or self.path.exists() else b""
+        self.intended, self.entries, whole = _parse(data) if data or intended is None else (intended, [], 0)
+        self._file = FileIO(self.path, "a", opener=lambda path, flags: os.open(path, flags, 0o600))
+        self._file.truncate(whole)
+        if not whole:
+            self.append(self.intended)
+            if os.name == "posix":
+                directory = os.open(self.path.parent, os.O_RDONLY)
+                os.fsync(directory)
+                os.close(directory)
+        elif not data[:whole].endswith(b"\n"):
+            self._file.write(b"\n")
+
+
+def parse_witness(data: bytes) -> tuple[Intended, list[Entry]]:
+    intended, entries, _ = _parse(data)
+    return intended, entries
+
+
+def is_unfinished(path: Path) -> bool:
+    """Whether the witness is of a seat that reached a table and has not seen it close."""
+    with suppress(OSError, WitnessError):
+        seen = [entry.event for entry in parse_witness(path.read_bytes())[1] if isinstance(entry, Saw)]
+        return bool(seen) and not any(event.startswith('{"type":"closed"') for event in seen[-2:-1])
+    return False
+
+
+def _parse(data: bytes) -> tuple[Intended, list[Entry], int]:
+    """Also gives the length of the whole lines. A crash may have torn the last, on which nothing sent depends."""
+    first, *rest = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True) or [b""]
+    try:
+        intended = _first_line.decode(first)
+    except (ValueError, RecursionError):
+        raise WitnessError("it is not a fairdice witness") from None
+    entries = []
+    for number, line in enumerate(rest, 2):
+        try:
+            if line.strip():
+                entries.append(_other_lines.decode(line))
+        except (ValueError, RecursionError):
+            if line.endswith(b"\n"):
+                raise WitnessError(f"line {number} is damaged") from None
+            return intended, entries, len(data) - len(line)
+    return intended, entries, len(data)
