@@ -1,0 +1,1 @@
+"""Checking many files at once, and judging their dice."""

@@ -1,0 +1,123 @@
+"""Verifies proofs and records, reads .mat files too, and tests each player's dice against what fair dice give.
+The exit status is about the files, as for verify: unusual dice are reported, but do not change it."""
+
+import gc
+import json
+import os
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from fairdice_protocol.text import printable
+
+from ..arguments import Failure, Parser, between
+from ..auditing.examination import Examined, examine
+from ..auditing.findings import FALSE_ALARM_RATE, Audit, Finding
+from ..auditing.page import page
+
+_FILES_PER_TASK = 200
+
+
+def run(arguments: list[str]) -> int:
+    gc.disable()  # Nearly all that an audit makes, it keeps to the end.
+    parser = Parser("audit", __doc__)
+    parser.add_argument("paths", metavar="PATH", nargs="+", help="a file, or a folder to search for .json and .mat")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON, with every player")
+    parser.add_argument("--html", metavar="FILE", type=Path, help="also write a page with charts")
+    parser.add_argument(
+        "--top",
+        metavar="N",
+        type=between(0, 10**9),
+        default=10,
+        help="players to show besides the flagged (default: 10)",
+    )
+    options = parser.parse_args(arguments)
+    paths = sorted({file for path in options.paths for file in _files_in(path)})
+    if not paths:
+        raise Failure("there are no .json or .mat files there")
+    if options.html and options.html.exists() and options.html.suffix.lower() in (".json", ".mat"):
+        raise Failure(f"--html would overwrite {options.html}; give it the name of a page")
+    audit = Audit(_with_progress(_examine_all(paths), len(paths)))
+    always = sum(finding.player is None or finding.unusual for finding in audit.findings)
+    shown = audit.findings[: always + options.top]
+    print(json.dumps(_reply(audit)) if options.json else "\n".join(_lines(audit, shown)))
+    if options.html:
+        try:
+            options.html.write_text(page(audit, shown), encoding="utf-8")
+        except OSError as error:
+            raise Failure(f"cannot write {options.html}: {error.strerror}") from None
+    return audit.verdict
+
+
+def _files_in(path: str) -> Iterator[str]:
+    if not os.path.isdir(path):
+        yield path
+    for folder, _, names in os.walk(path, onerror=_cannot_list if os.path.isdir(path) else None):
+        wanted = (name for name in names if name.lower().endswith((".json", ".mat")) and not name.startswith("."))
+        yield from (os.path.join(folder, name) for name in wanted)
+
+
+def _cannot_list(error: OSError) -> None:
+    raise Failure(f"cannot list {error.filename}: {error.strerror}")
+
+
+def _examine_all(paths: list[str]) -> Iterator[Examined]:
+    if len(paths) <= _FILES_PER_TASK:
+        yield from map(examine, paths)
+    else:
+        with ProcessPoolExecutor() as pool:
+            yield from pool.map(examine, paths, chunksize=_FILES_PER_TASK)
+
+
+def _with_progress(files: Iterator[Examined], total: int) -> Iterator[Examined]:
+    """On a terminal, a count that is rewritten in place. Elsewhere, a line now and then."""
+    in_place = sys.stderr.isatty()
+    for done, file in enumerate(files, 1):
+        if done % (20 if in_place else 5000) == 0:
+            print(f"Checked {done:,} of {total:,} files", end="\r" if in_place else "\n", file=sys.stderr)
+        yield file
+    print("\033[K" * in_place, end="", file=sys.stderr)
+
+
+def _lines(audit: Audit, shown: list[Finding]) -> Iterator[str]:
+    for file in audit.problems:
+        yield printable(f"{file.verdict}: {file.path}: {file.problem}", 1000)
+    yield audit.summary
+    for finding in shown:
+        yield f"\n{printable(finding.title)}\n  {finding.sentence}"
+        names, measures = zip(*finding.rows, strict=True)
+        yield "  " + " " * 8 + "".join(f"{name.removeprefix('doubles '):>10}" for name in names)
+        yield "  seen    " + "".join(f"{measure.seen:>10,}" for measure in measures)
+        yield "  expected" + "".join(f"{measure.expected:>10,.{int(measure.expected < 1e4)}f}" for measure in measures)
+        yield "  p       " + "".join(f"{measure.p_value:>10.2g}" for measure in measures)
+    if hidden := len(audit.findings) - len(shown):
+        yield f"\nNothing unusual for the other {hidden:,} players. --top shows more of them."
+    if shown:
+        yield f"\n{audit.method}"
+
+
+def _reply(audit: Audit) -> dict[str, object]:
+    problems = [{"path": file.path, "verdict": str(file.verdict), "reason": file.problem} for file in audit.problems]
+    return {
+        "ok": not audit.problems,
+        "files": audit.files,
+        "problems": problems,
+        "tests": audit.tests,
+        "falseAlarmRate": FALSE_ALARM_RATE,
+        "unusual": any(finding.unusual for finding in audit.findings),
+        "players": [_player_reply(finding) for finding in audit.findings],
+    }
+
+
+def _player_reply(finding: Finding) -> dict[str, object]:
+    *faces, doubles, streak = ({"seen": seen, "expected": mean, "p": p} for _, (seen, mean, p) in finding.rows)
+    who = {"player": finding.player, "proved": finding.proved, "rolls": finding.rolls}
+    return {
+        **who,
+        "faces": faces,
+        "doubles": doubles,
+        "streak": streak,
+        "unusual": finding.unusual,
+        "sentence": finding.sentence,
+    }

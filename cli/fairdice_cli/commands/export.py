@@ -1,0 +1,43 @@
+"""Checks a table's record, and prints its match as a .mat file or writes each game's proof."""
+
+import sys
+from pathlib import Path
+
+from fairdice_protocol.table.errors import RuleError
+from fairdice_protocol.table.matfile import mat_text
+from fairdice_protocol.table.record import check_record
+from fairdice_protocol.table.referees.backgammon import Backgammon
+from fairdice_protocol.table.state import CLOSED
+from fairdice_protocol.table.wire import encode
+from fairdice_protocol.verdict import Verdict
+
+from ..arguments import Failure, Parser, output_folder
+from ..files import Unreadable, is_record, parse_json, read_text
+from ..verification.records import load_record
+
+
+def run(arguments: list[str]) -> int:
+    parser = Parser("export", __doc__)
+    parser.add_argument("record", metavar="RECORD", help="- reads standard input")
+    parser.add_argument("--proofs", metavar="DIR", type=output_folder, help="write the proofs here, and no .mat")
+    options = parser.parse_args(arguments)
+    document = parse_json(read_text(options.record), options.record)
+    if not is_record(document):
+        raise Unreadable("invalid_arguments", "not_a_record", path=options.record)
+    try:
+        table = check_record(load_record(document, options.record))
+    except RuleError as error:
+        raise Failure(f"the record is invalid: {error.message} ({error.code})", Verdict.INVALID) from None
+    if options.proofs:
+        for game in table.games:
+            if proof := game.proof():
+                path = Path(options.proofs, f"{game.id}.proof.json")
+                path.write_bytes(encode(proof) + b"\n")
+                print(path)
+    elif not isinstance(table.referee, Backgammon) or not table.games:
+        raise Failure("no backgammon was played at this table; --proofs DIR writes any proofs that it has")
+    else:
+        sys.stdout.buffer.write(mat_text(table.log.events).encode())
+    if table.phase is not CLOSED:
+        raise Failure("the record stops before the table closed, so this is only part of it", Verdict.INCOMPLETE)
+    return 0

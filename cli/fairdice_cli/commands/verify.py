@@ -1,0 +1,51 @@
+"""Checks a proof or a record, offline. Exit status: 0 verified, 1 invalid, 2 unreadable, 3 incomplete."""
+
+import argparse
+import gc
+import json
+import re
+import sys
+
+from fairdice_protocol.verdict import Verdict
+
+from ..arguments import Failure, Parser, hex32
+from ..files import Unreadable
+from ..verification.file import verify_file
+from ..verification.report import Anchors, Report
+from ..verification.wording import LANGUAGES
+
+
+def run(arguments: list[str]) -> int:
+    gc.disable()  # A long proof is 200,000 objects with no cycles, and the process is about to end.
+    parser = Parser("verify", __doc__)
+    parser.add_argument("file", metavar="FILE", help="a proof or a record; - reads standard input")
+    parser.add_argument("--expected-commitment", metavar="HEX", help="the whole seal, as you saw it before the game")
+    parser.add_argument("--house-key", metavar="HEX", help="the key that should have signed the record")
+    parser.add_argument(
+        "--witness", metavar="FILE", action="append", default=[], help="a seat's witness, or its copy of the record"
+    )
+    parser.add_argument("--json", action="store_true", help="print one line of JSON")
+    parser.add_argument("--lang", choices=LANGUAGES, default="en", help="the language of the report")
+    options = argparse.Namespace(json="--json" in arguments, lang="en")
+    try:
+        parser.parse_args(arguments, options)
+        seal = _hex_flag("--expected-commitment", options.expected_commitment)
+        anchors = Anchors(seal, _hex_flag("--house-key", options.house_key), tuple(options.witness))
+        report = verify_file(options.file, anchors)
+    except Unreadable as error:
+        report = Report.unreadable(error)
+    except Failure as error:
+        report = Report.unreadable(Unreadable("invalid_arguments", "bad_arguments", detail=error))
+    if options.json:
+        print(json.dumps(report.reply, separators=(",", ":")))
+    else:
+        print(report.text(options.lang), file=sys.stdout if report.verdict is Verdict.VERIFIED else sys.stderr)
+    return report.verdict
+
+
+def _hex_flag(flag: str, text: str | None) -> str | None:
+    try:
+        return None if text is None else hex32(text)
+    except argparse.ArgumentTypeError:
+        is_code = flag == "--expected-commitment" and re.fullmatch(r"\s*\w{4}[- ]?\w{4}\s*", text or "")
+        raise Unreadable("invalid_arguments", "seal_code_given" if is_code else "bad_hex_flag", flag=flag) from None

@@ -1,0 +1,56 @@
+"""Finds the subcommand and runs it. This file imports next to nothing, since `verify` is timed from a cold start."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+from fairdice_protocol import __version__
+from fairdice_protocol.text import printable
+
+from .arguments import Failure
+
+COMMANDS = {
+    "demo": "start a server, let two bots play a match, and check its proofs",
+    "play": "play backgammon in the terminal",
+    "verify": "check a proof or a record",
+    "audit": "check many files, and test their dice for bias",
+    "export": "write a record as a .mat file, or as proofs",
+    "replay": "referee a .mat file",
+    "serve": "run a house",
+    "key": "show or replace the house's signing key",
+    "bots": "play bots against each other, or seat one",
+    "cheat": "run a dishonest house, for testing a client",
+    "schema": "print the JSON Schema of the protocol",
+}
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    name, *arguments = sys.argv[1:] or [""]
+    if name not in COMMANDS:
+        return _no_command(name)
+    try:
+        status = int(import_module(f"{__package__}.commands.{name}").run(arguments))
+        sys.stdout.flush()
+        return status
+    except Failure as failure:
+        print(f"fairdice {name}: {printable(str(failure), 1000)}", file=sys.stderr)
+        return failure.status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again as it exits.
+        return 141
+
+
+def _no_command(word: str) -> int:
+    listing = "\n".join(f"  {name:8}{summary}" for name, summary in COMMANDS.items())
+    usage = f"usage: fairdice COMMAND [--help]\n\nProvably fair dice for two players.\n\n{listing}"
+    if word in ("-h", "--help", "help", "--version"):
+        print(f"fairdice {__version__}" if word == "--version" else usage)
+        return 0
+    print(f"fairdice: there is no command '{printable(word)}'\n\n{usage}" if word else usage, file=sys.stderr)
+    return 2

@@ -1,0 +1,92 @@
+"""Shows a player what has happened at the table since they last looked."""
+
+from rich.console import Console
+
+from fairdice_client import Seat
+from fairdice_protocol.backgammon.board import Board
+from fairdice_protocol.backgammon.match import LEVELS, Match
+from fairdice_protocol.backgammon.notation import format_play
+from fairdice_protocol.table import actions, events
+from fairdice_protocol.table.referees.backgammon import Backgammon
+from fairdice_protocol.table.state import Table
+from fairdice_protocol.table.wire import type_name
+from fairdice_protocol.text import printable
+
+from ..verification.records import player_name
+from .board import draw
+from .narration import clock_face, game_ended, game_sealed
+
+
+class Display:
+    """Keeps a table of its own, which lags behind the seat's, since a play reads well only from the board before it."""
+
+    def __init__(self, seat: Seat) -> None:
+        self._seat = seat
+        self._console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+        log = seat.table.log.events
+        started = max(
+            (n for n, data in enumerate(log) if isinstance(events.decode_event(data), events.Started)), default=1
+        )
+        self._told = Table.replay(log[:started], audit=False)
+
+    def say(self, text: str, style: str = "") -> None:
+        self._console.print(text, style=style)
+
+    def catch_up(self) -> None:
+        for data in self._seat.table.log.events[len(self._told.log.events) :]:
+            match = match_at(self._told)
+            boards = match.board(0), match.board(1)
+            self._tell(self._told.read(data), boards)
+
+    def show_board(self, board: Board | None = None) -> None:
+        table, me = self._seat.table, self._seat.number
+        match = match_at(table)
+        board = board or match.board(me)
+        length = match.rules.match_length
+        stakes = f"Match to {length}" + ", Crawford game" * match.crawford_game if length else "Money session"
+        owner = "centred" if match.cube_owner is None else "yours" if match.cube_owner == me else "theirs"
+        middle = [
+            f"Game {table.game.number}, seal {table.game.seal_code}",
+            stakes,
+            f"Cube {match.cube}, {owner}" * match.rules.cube,
+        ]
+        top, bottom = self._player_lines(1 - me, "O", board.flip()), self._player_lines(me, "X", board)
+        self._console.print()
+        self._console.print(draw(board, [*top, "", "", *middle, "", "", *bottom]))
+
+    def _player_lines(self, seat: int, symbol: str, board: Board) -> list[str]:
+        table = self._seat.table
+        name = self._name(seat)[:24] + " (away)" * (not self._seat.presence[seat])
+        reserve = f", reserve {clock_face(table.clock.reserve[seat])}" if table.clock.reserve[seat] else ""
+        return [
+            f"{symbol}  {name}",
+            f"Score {table.referee.score[seat]}{reserve}",
+            f"{board.pips} pips, {board.borne_off} off",
+        ]
+
+    def _tell(self, event: events.Event, boards: tuple[Board, Board]) -> None:
+        table = self._told
+        match event:
+            case events.Sealed():
+                self.say(f"\n{game_sealed(table.game)}", "bold")
+            case events.Rolled(seat=None):
+                self.say(f"Opening roll: {self._name(0)} {event.dice[0]}, {self._name(1)} {event.dice[1]}.")
+            case events.Rolled(seat=int(seat)):
+                self.say("{} rolls {}-{}.".format(self._name(seat), *event.dice))
+            case events.Acted(action=actions.Play(moves=moves)):
+                played = f"plays {format_play(boards[event.seat], moves)}" if moves else "cannot move"
+                self.say(f"{self._name(event.seat)} {played}.")
+            case events.Acted(action=actions.Resign(level=level)):
+                self.say(f"{self._name(event.seat)} offers to resign: {LEVELS[level]}.")
+            case events.Acted():
+                self.say(f"{self._name(event.seat)} {type_name(event.action)}s.")
+            case events.Ended():
+                self.say(game_ended(table, table.game), "bold")
+
+    def _name(self, seat: int) -> str:
+        return printable(player_name(self._seat.table, seat))
+
+
+def match_at(table: Table) -> Match:
+    assert isinstance(table.referee, Backgammon)
+    return table.referee.match

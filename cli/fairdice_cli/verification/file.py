@@ -1,0 +1,17 @@
+"""Tells a file's format by its top-level keys, and checks it accordingly."""
+
+from ..files import Unreadable, is_record, parse_json, read_text
+from .proofs import report_on_proof
+from .report import Anchors, Report
+
+
+def verify_file(path: str, anchors: Anchors) -> Report:
+    try:
+        document = parse_json(read_text(path), path)
+        if is_record(document):
+            from .records import report_on_record  # A proof should not pay for importing the state machine.
+
+            return report_on_record(document, path, anchors)
+        return report_on_proof(document, anchors)
+    except Unreadable as error:
+        return Report.unreadable(error)

@@ -1,0 +1,50 @@
+"""The report on one game's proof."""
+
+from typing import Any
+
+from fairdice_protocol.dice.proof import CheckedProof, InvalidProof, check_proof
+from fairdice_protocol.dice.seal import seal_code
+from fairdice_protocol.verdict import Verdict
+
+from ..files import Unreadable
+from .report import Anchors, Report, Sentence, headline
+
+
+def report_on_proof(document: Any, anchors: Anchors) -> Report:
+    if anchors.house_key:
+        raise Unreadable("invalid_arguments", "proof_unsigned")
+    try:
+        proof = check_proof(document, bytes.fromhex(anchors.seal) if anchors.seal else None)
+        report = _verified(proof, anchors)
+        if anchors.witnesses:
+            from .witnesses import hold_proof_against  # Far slower to import than all the rest.
+
+            return hold_proof_against(anchors.witnesses, document, proof, report)
+    except InvalidProof as error:
+        return invalid_proof(error)
+    return report
+
+
+def invalid_proof(error: InvalidProof) -> Report:
+    lines = [Sentence(error.code, field=error.field, roll=error.roll_index)]
+    if error.detail:
+        lines.append(Sentence("detail", detail=error.detail))
+    return Report.failure(Verdict.INVALID, error.code, *lines, roll_index=error.roll_index)
+
+
+def _verified(proof: CheckedProof, anchors: Anchors) -> Report:
+    seal, is_sealed = proof.seal.hex(), proof.scheme == "sealed"
+    reply = {"rollsVerified": len(proof.dice), "commitment": seal}
+    report = Report(Verdict.VERIFIED, reply, headline(len(proof.dice)))
+    report.lines.append(Sentence("seal", code=seal_code(proof.seal), seal=seal))
+    report.proved = [Sentence("seal_binds")]
+    if proof.dice:
+        report.proved.append(Sentence("rolls_follow_seal" if is_sealed else "rolls_follow_links"))
+    if anchors.seal:
+        report.anchors.append(Sentence("anchor_seal"))
+    if not anchors.witnesses:
+        unproved = ["unproved_seal_time"] * (not anchors.seal) + ["unproved_contribution", "unproved_tail"]
+        report.unproved = [Sentence(key) for key in unproved]
+    if is_sealed:
+        report.unproved.append(Sentence("unproved_peeking"))
+    return report

@@ -1,0 +1,127 @@
+"""The report on a table's record."""
+
+from typing import Any
+
+import msgspec
+
+from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.table.game import Game
+from fairdice_protocol.table.record import FORMAT, Gap, Record, check_record, find_gap, signed_length
+from fairdice_protocol.table.referees.backgammon import Backgammon
+from fairdice_protocol.table.signing import same_house
+from fairdice_protocol.table.state import Table
+from fairdice_protocol.verdict import Verdict
+
+from ..files import Unreadable
+from .report import Anchors, Report, Sentence, headline
+
+
+def load_record(document: Any, path: str) -> Record:
+    """Raises `RuleError` for a record of the wrong shape."""
+    if document["format"] != FORMAT:
+        raise Unreadable("unsupported_format", "newer_format", path=path, detail=document["format"])
+    try:
+        return msgspec.convert(document, Record)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise RuleError(Code.MALFORMED_EVENT, str(error)) from None
+
+
+def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
+    record = None
+    try:
+        record = load_record(document, path)
+        table = check_record(record)
+    except RuleError as error:
+        return invalid_log(error, record)
+    if anchors.house_key and not same_house(anchors.house_key, table.house_key, record.successions):
+        return invalid_log(RuleError(Code.WRONG_HOUSE_KEY, f"the record's key is {table.house_key}"))
+    if anchors.seal and not any(game.seal == anchors.seal for game in table.games):
+        return Report.failure(Verdict.INVALID, "observed_commitment_mismatch", Sentence("observed_commitment_mismatch"))
+    report = _verified(table, anchors)
+    if anchors.witnesses:
+        from .witnesses import hold_record_against  # It brings in the whole client.
+
+        report = hold_record_against(anchors.witnesses, record, table, report)
+    else:
+        report.unproved += [Sentence("unproved_assertion"), Sentence("unproved_same_log")]
+    if report.verdict is Verdict.VERIFIED and (gap := find_gap(table)):
+        return incomplete(gap, table)
+    if report.verdict is Verdict.VERIFIED and not anchors.house_key and "witness" not in anchors_used(report):
+        report.unproved.insert(0, Sentence("unproved_key", key=table.house_key))
+    return report
+
+
+def anchors_used(report: Report) -> list[str]:
+    used = report.reply.setdefault("anchors", [])
+    assert isinstance(used, list)
+    return used
+
+
+def invalid_log(error: RuleError, record: Record | None = None) -> Report:
+    lines = [Sentence(error.code, roll=error.roll_index), Sentence("detail", detail=error.message)]
+    report = Report.failure(Verdict.INVALID, error.code, *lines, roll_index=error.roll_index)
+    if (n := error.event_number) is not None:
+        report.reply["event"] = n
+        report.lines.append(Sentence("at_event", event=n))
+        if record is not None:
+            signed = report.reply["signedByHouse"] = signed_length(record) > n
+            key = Table(record.lines()[0]).house_key if signed else None
+            report.lines.append(Sentence("house_signed" if signed else "house_did_not_sign", key=key))
+    return report
+
+
+def incomplete(gap: Gap, table: Table) -> Report:
+    lines = Sentence(gap.code), Sentence("detail", detail=gap.message), *_summary(table)
+    return Report.failure(Verdict.INCOMPLETE, gap.code, *lines)
+
+
+def player_name(table: Table, seat: int | None) -> str:
+    if seat is None or seat >= len(table.players):
+        return "-"
+    return table.players[seat].name.strip() or table.players[seat].player_id
+
+
+def ending_of(table: Table, game: Game) -> Sentence:
+    ended = game.ended
+    assert ended is not None
+    who = {"seat": player_name(table, ended.seat), "winner": player_name(table, ended.winner)}
+    return Sentence(f"ended_{ended.reason}", points=ended.points, **who)
+
+
+def _verified(table: Table, anchors: Anchors) -> Report:
+    rolls, seals = sum(len(game.rolls) for game in table.games), [game.seal for game in table.games if game.seal]
+    reply = {"rollsVerified": rolls, "commitments": seals, "tableId": table.id, "houseKey": table.house_key}
+    reply |= {"score": table.referee.score, "ending": table.closed and table.closed.reason}
+    report = Report(Verdict.VERIFIED, reply, headline(rolls) if seals else Sentence("verified_no_game"))
+    report.lines += _summary(table)
+    report.proved = [Sentence("log_follows_rules")]
+    if rolls:
+        report.proved.append(
+            Sentence("rolls_follow_seal" if table.settings.scheme == "sealed" else "rolls_follow_links")
+        )
+    if isinstance(table.referee, Backgammon):
+        report.proved.append(Sentence("plays_are_legal"))
+    anchors_used(report)
+    for given, name, key in (
+        (anchors.seal, "seal", "anchor_seal"),
+        (anchors.house_key, "houseKey", "anchor_house_key"),
+    ):
+        if given:
+            anchors_used(report).append(name)
+            report.anchors.append(Sentence(key))
+    if table.settings.scheme == "sealed":
+        report.unproved.append(Sentence("unproved_peeking"))
+    return report
+
+
+def _summary(table: Table) -> list[Sentence]:
+    lines = [Sentence("table", table=table.id, left=player_name(table, 0), right=player_name(table, 1))]
+    lines += [_game_line(table, game) for game in table.games if game.ended]
+    if isinstance(table.referee, Backgammon):
+        lines.append(Sentence("score", left=table.referee.score[0], right=table.referee.score[1]))
+    return lines
+
+
+def _game_line(table: Table, game: Game) -> Sentence:
+    ending = ending_of(table, game)
+    return Sentence("game", game=game.number, code=game.seal_code or "-", count=len(game.rolls), ending=ending)
