@@ -89,7 +89,7 @@ def sealed_cases() -> Iterator[Case]:
     yield invalid("index-largest", changed(good, "rolls.5.index", 2**32 - 1), "counter_gap", rollIndex=5)
     yield invalid("last-die-changed", other_face(good, 5), "dice_mismatch", rollIndex=5)
     yield invalid("two-dice-changed", other_face(other_face(good, 4), 1), "dice_mismatch", rollIndex=1)
-    yield invalid("other-contribution", changed(good, "contributions.0", OTHER), "dice_mismatch", rollIndex=0)
+    yield invalid("other-contribution", changed(good, "contributions.1", OTHER), "dice_mismatch", rollIndex=0)
     yield invalid("other-seal-seen", good, "observed_commitment_mismatch", expectedCommitment=OTHER)
     yield invalid("shape-before-seal", changed(good | {"seed": OTHER}, "rolls.5.kind", ""), "invalid_transcript")
 

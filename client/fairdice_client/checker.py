@@ -147,9 +147,9 @@ class Checker:
     def _follow(self, table: Table, event: events.Event, data: bytes) -> None:
         if isinstance(event, events.Seated):
             self._check_seating(event)
+        answered = self._intents_answered_by(event)
         if self.link_out:
             self._check_nothing_intervenes(table, event, self.link_out)
-        answered = self._intents_answered_by(event)
         table.apply(event, data)
         for intent in answered:
             intent.result = event

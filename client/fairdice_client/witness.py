@@ -63,7 +63,7 @@ class Witness:
     def __init__(self, path: Path, intended: Intended | None) -> None:
         """Starts the file with `intended`, unless the file already has a history."""
         self.path = path
-        self._lock = FileLock(f"{path.resolve()}.lock", thread_local=False)
+        self._lock = _lock_for(path)
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock.acquire(blocking=False)
@@ -111,12 +111,16 @@ def parse_witness(data: bytes) -> tuple[Intended, list[Entry]]:
     return intended, entries
 
 
-def is_unfinished(path: Path) -> bool:
-    """Whether the witness is of a seat that reached a table and has not seen it close."""
-    with suppress(OSError, WitnessError):
+def is_resumable(path: Path) -> bool:
+    """Whether the witness is of a seat that has not seen its table close, and that no process is playing."""
+    with suppress(OSError, WitnessError), _lock_for(path).acquire(blocking=False):
         seen = [entry.event for entry in parse_witness(path.read_bytes())[1] if isinstance(entry, Saw)]
         return bool(seen) and not any(event.startswith('{"type":"closed"') for event in seen[-2:-1])
     return False
+
+
+def _lock_for(path: Path) -> FileLock:
+    return FileLock(f"{path.resolve()}.lock", thread_local=False)
 
 
 def _parse(data: bytes) -> tuple[Intended, list[Entry], int]:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 # At its debug level `websockets` logs frames, which hold tokens and contributions. This logger is in no hierarchy,
 # so no configuration of an embedding program can turn that on.
 _SILENT = logging.Logger("fairdice_server.frames", logging.CRITICAL)
+logger = logging.getLogger(__name__)
+
 _TEXT = Opcode.TEXT
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 
@@ -48,8 +50,31 @@ class Connection(asyncio.Protocol):
         self._server.connections.add(self)
 
     def data_received(self, data: bytes) -> None:
+        arrivals = self._server.arrivals
+        if not arrivals:
+            asyncio.get_running_loop().call_soon(Connection.handle_arrivals, arrivals)
+        arrivals.append((self, data))
+
+    @staticmethod
+    def handle_arrivals(arrivals: list[tuple["Connection", bytes]]) -> None:
+        """Handles what one turn of the event loop has read, a stage at a time.
+
+        Going from a read to parsing to the state machine and back for every message keeps evicting each one's code
+        from the processor's caches.
+        """
+        batch = arrivals.copy()
+        arrivals.clear()
+        for connection, data in batch:
+            connection._ws.receive_data(data)
+        for connection, _ in batch:
+            try:
+                connection._handle_events()
+            except Exception:  # One connection's trouble must not cost the others their messages.
+                logger.exception("dropping a connection after an internal error")
+                connection.abort()
+
+    def _handle_events(self) -> None:
         self._heard = True
-        self._ws.receive_data(data)
         for event in self._ws.events_received():
             if type(event) is Frame and self._session:
                 if event.opcode is _TEXT and event.fin:

@@ -1,11 +1,18 @@
 """A server's frames are not masked, so one serialisation serves every connection."""
 
-from websockets.frames import Frame, Opcode
+from functools import lru_cache
 
-_TEXT = Opcode.TEXT
+from websockets.frames import Frame, Opcode
 
 
 def text_frames(messages: list[bytes]) -> bytes:
     if len(messages) == 1:
-        return Frame(_TEXT, messages[0]).serialize(mask=False)
-    return b"".join([Frame(_TEXT, message).serialize(mask=False) for message in messages])
+        return _header(len(messages[0])) + messages[0]
+    return b"".join([_header(len(message)) + message for message in messages])
+
+
+@lru_cache(maxsize=1024)
+def _header(length: int) -> bytes:
+    """A text frame's header depends only on its length, and events come in few lengths."""
+    frame = Frame(Opcode.TEXT, bytes(length)).serialize(mask=False)
+    return frame[: len(frame) - length]

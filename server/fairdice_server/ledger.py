@@ -9,6 +9,7 @@ from fairdice_protocol.table.dealer import Dealer
 from fairdice_protocol.table.state import CLOSED
 from fairdice_protocol.table.wire import encode
 
+from .frames import text_frames
 from .keys import Keys
 from .room import Room
 from .storage.base import Batch, Pass, Store, StoreFailed
@@ -85,8 +86,9 @@ class Ledger:
         self.committed_at = batch.at
         for digest in batch.passes:
             del self.unstored_passes[digest]
-        for room, (_, first, events) in zip(rooms, batch.appends, strict=True):
-            room.publish(first, events)
+        framed = [text_frames(events) for _, _, events in batch.appends]
+        for room, (_, first, events), frames in zip(rooms, batch.appends, framed, strict=True):
+            room.publish(first, len(events), frames)
         for table_id in batch.closed:
             self._rooms.pop(table_id).dealer = None
 

@@ -8,8 +8,6 @@ from fairdice_protocol.table.messages import Presence
 from fairdice_protocol.table.schemes.base import Secrets
 from fairdice_protocol.table.signing import HouseKey, Receipt
 
-from .frames import text_frames
-
 if TYPE_CHECKING:
     from .session import Session
 
@@ -28,14 +26,13 @@ class Room:
         self.sessions: list[Session] = []
         self.seats: list[Session | None] = [None, None]
 
-    def publish(self, first: int, events: list[bytes]) -> None:
+    def publish(self, first: int, count: int, frames: bytes) -> None:
         """Sends newly stored events, framed once for everyone. A session that lags catches up by itself."""
-        self.stored = end = first + len(events)
-        data = text_frames(events)
+        self.stored = end = first + count
         for session in self.sessions:
             if session.cursor == first and session.writable:
                 session.cursor = end
-                session.write(data)
+                session.write(frames)
 
     def receipt(self, count: int) -> Receipt:
         count = min(count, self.stored)

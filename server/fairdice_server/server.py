@@ -34,6 +34,7 @@ class Server:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.connections: set[Connection] = set()
+        self.arrivals: list[tuple[Connection, bytes]] = []
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:

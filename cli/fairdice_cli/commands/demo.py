@@ -43,6 +43,8 @@ def run(arguments: list[str]) -> int:
         options.scheme = options.scheme or schemes[0]
         if options.scheme not in schemes:
             raise Failure(f"the cheat {options.cheat} needs --scheme {schemes[0]}")
+        if options.game == "dice" and CHEATS[options.cheat].needs_referee:
+            raise Failure(f"the cheat {options.cheat} needs a referee, which --game dice lacks")
     settings = settings_from(options, "backgammon")
     out = Path(options.out or tempfile.mkdtemp(prefix="fairdice-demo-"))
     with expected_failures():

@@ -9,7 +9,7 @@ from pathlib import Path
 import fairdice_client as fairdice
 from fairdice_client import Device, DiceRules, Result, Seat
 from fairdice_client.bots.bot import Bot
-from fairdice_client.witness import is_unfinished
+from fairdice_client.witness import is_resumable
 from fairdice_protocol.verdict import Verdict
 from fairdice_server import Config, Server
 
@@ -93,7 +93,7 @@ async def _online(options: argparse.Namespace) -> Verdict:
 
 async def _way_in(options: argparse.Namespace) -> Seat:
     if options.resume is not None:
-        path = options.resume or next(filter(is_unfinished, Device().witnesses()), None)
+        path = options.resume or next(filter(is_resumable, Device().witnesses()), None)
         if path is None:
             raise Failure("this device has no unfinished match")
         return fairdice.resume(path, house_key=options.house_key)

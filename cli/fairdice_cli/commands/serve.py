@@ -41,6 +41,7 @@ async def _serve(config: Config) -> None:
     stop = stop_signal()
     async with Server(config) as server:
         gc.freeze()  # What exists now lives for good, so the collector need not look at it again.
+        gc.set_threshold(50_000)  # A batch's objects are gone by the next one; looking at them in between is wasted.
         print(f"Serving on {server.url}")
         print(f"House key {server.house.keys.current.public}")
         print(f"Data in {config.data}; open tables: {len(server.house.rooms)}", flush=True)

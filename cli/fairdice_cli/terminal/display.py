@@ -48,7 +48,7 @@ class Display:
         middle = [
             f"Game {table.game.number}, seal {table.game.seal_code}",
             stakes,
-            f"Cube {match.cube}, {owner}" * match.rules.cube,
+            f"Cube {match.cube}, {owner}" * (match.rules.cube and length != 1),
         ]
         top, bottom = self._player_lines(1 - me, "O", board.flip()), self._player_lines(me, "X", board)
         self._console.print()

@@ -27,10 +27,5 @@ class Clock:
             left[1] = reserve[1] + self._delay
 
     def deadline(self, seats: tuple[int, ...]) -> int:
-        return self.now + min(self.left[seats[0]], self.left[seats[-1]])
-
-    def first_out(self, seats: tuple[int, ...]) -> int | None:
-        """The awaited seat whose time ends first, or None if both end together."""
-        if len(seats) == 2 and self.left[0] == self.left[1]:
-            return None
-        return min(seats, key=self.left.__getitem__)
+        """While both are awaited, neither is to blame for running out a moment sooner."""
+        return self.now + max(self.left[seats[0]], self.left[seats[-1]])

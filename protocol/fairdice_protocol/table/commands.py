@@ -67,10 +67,10 @@ def as_event(seat: int, command: Command, n: int, at: int) -> events.SeatEvent:
     """The public part of a command. A command that completes a roll is logged as that roll instead."""
     head = n, at, seat, command.step
     match command:
-        case Act():
-            return events.Acted(*head, command.action)
         case Roll():
             return events.Asked(*head, command.kind, command.link)
+        case Act():
+            return events.Acted(*head, command.action)
         case Link():
             return events.Linked(*head, command.link)
         case Tip():

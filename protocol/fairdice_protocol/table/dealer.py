@@ -6,10 +6,11 @@ Only the house runs it. It proposes each event to the table, which applies or re
 from typing import Literal
 from uuid import UUID
 
+from ..dice.rolls import Kind
 from . import events
 from .commands import Command, Link, Roll, as_event
 from .errors import Code, RuleError
-from .schemes.base import Ask, Randomness, Secrets
+from .schemes.base import Randomness, Secrets
 from .settings import Settings
 from .signing import HouseKey
 from .state import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, SEATING, SIGNING, STARTING, Table
@@ -43,10 +44,12 @@ class Dealer:
             raise RuleError(Code.STALE, f"the table is at game {len(table.games)}, step {table.step}")
         n, at = self._stamp(now)
         event: events.Event
-        if table.phase is PLAYING and (ask := self._roll_completed_by(seat, command)):
-            event = self._deal(n, at, ask, command.link if isinstance(command, Link) else None)
-        elif table.phase is PREPARING and seat in table.waiting:
+        if table.phase is PREPARING and seat in table.waiting:
             event = table.game.scheme.decide(seat, command, self.secrets, n, at)
+        elif type(command) is Roll and table.phase is PLAYING and not (command.link or table.game.scheme.needs_links):
+            event = self._deal(n, at, seat, command.kind, None)
+        elif type(command) is Link and table.ask and table.waiting == (seat,):
+            event = self._deal(n, at, *table.ask, command.link)
         else:
             event = as_event(seat, command, n, at)
         self._append(event)
@@ -61,15 +64,11 @@ class Dealer:
             self._append(events.Paused(*self._stamp(now), since))
         return since < now
 
-    def _roll_completed_by(self, seat: int, command: Command) -> Ask | None:
-        table = self.table
-        if table.game.scheme.needs_links:
-            return table.ask if type(command) is Link and table.waiting == (seat,) else None
-        return Ask(seat, command.kind) if type(command) is Roll and command.link is None else None
-
-    def _deal(self, n: int, at: int, ask: Ask, link: str | None) -> events.Rolled:
+    def _deal(self, n: int, at: int, seat: int | None, kind: Kind, link: str | None) -> events.Rolled:
         game = self.table.game
-        return game.scheme.deal(self.secrets, n, at, self.table.step, len(game.rolls), ask, link)
+        index = len(game.rolls)
+        dice, links = game.scheme.deal(self.secrets, index, link)
+        return events.Rolled(n, at, seat, self.table.step, index, kind, dice, links)
 
     def _append(self, event: events.Event) -> None:
         table = self.table
@@ -93,7 +92,7 @@ class Dealer:
         if table.phase is SIGNING:
             return events.Signed(n, at, self._key.receipt(table.id, n, table.log.digest(n)).signature)
         assert table.ask is not None
-        return self._deal(n, at, table.ask, None)
+        return self._deal(n, at, *table.ask, None)
 
     def _stamp(self, now: int) -> tuple[int, int]:
         """The next event's number and time. A log's time never runs backwards, though a machine's clock may."""

@@ -24,7 +24,6 @@ class Code(StrEnum):
     NO_OPPONENT = auto()
     IDLE = auto()
     UNAVAILABLE = auto()
-    INTERNAL = auto()
 
     # A rule of the table is broken: by a seat if its command is refused, by the house if it logged the event.
     DUPLICATE_PLAYER = auto()

@@ -127,12 +127,11 @@ _versioned = msgspec.json.Decoder(_Versioned)
 
 def decode_from_client(data: bytes | bytearray) -> Message:
     try:
-        return decode(_from_client, data, Code.MALFORMED)
-    except RuleError:
-        version = decode(_versioned, data, Code.MALFORMED).version
-        if version != VERSION:
+        return _from_client.decode(data)
+    except (ValueError, RecursionError):
+        if decode(_versioned, data, Code.MALFORMED).version != VERSION:
             raise RuleError(Code.UNSUPPORTED_VERSION, f"this house speaks version {VERSION} only") from None
-        raise
+        return decode(_from_client, data, Code.MALFORMED)  # Fails again, this time with a code.
 
 
 def decode_from_house(data: bytes) -> Message:

@@ -241,7 +241,7 @@ class Table:
         elif event.at < deadline:
             raise RuleError(Code.EARLY_TIMEOUT, f"the table was halted {deadline - event.at} ms before its deadline")
         else:
-            late = self.clock.first_out(self.waiting) if self.waiting else None
+            late = self.waiting[0] if len(self.waiting) == 1 else None
             self._end(event, "abandoned" if late is None else "timeout", late)
 
     def _paused(self, event: events.Paused) -> None:

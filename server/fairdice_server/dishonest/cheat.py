@@ -18,6 +18,7 @@ class Cheat:
     """One is made for each table. With no hook overridden, the house is honest."""
 
     schemes: ClassVar[tuple[Scheme, ...]] = ("sealed", "blind")  # Those under which the trick is possible.
+    needs_referee: ClassVar[bool] = False
 
     def settings(self, asked: Settings) -> Settings:
         """The settings that the table really gets."""

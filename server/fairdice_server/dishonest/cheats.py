@@ -190,12 +190,13 @@ class OmitSeed(Cheat):
 
 
 class EarlyLink(Cheat):
-    """Asks a seat for its link to the opponent's next roll before that seat has finished its turn."""
+    """Asks a seat for its link to the opponent's next roll before that seat has made its play."""
 
     schemes = ("blind",)
+    needs_referee = True
 
     def command(self, table: CrookedTable, seat: int, command: Command) -> Command | None:
-        if seat == VICTIM and isinstance(command, (commands.Act, commands.Roll)) and _has_warmed_up(table):
+        if seat == VICTIM and isinstance(command, commands.Act) and _has_warmed_up(table):
             table.end_with(events.Asked(0, 0, ACCOMPLICE, command.step, "turn", _OTHER_BYTES))
             return None
         return command

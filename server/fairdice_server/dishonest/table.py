@@ -4,11 +4,11 @@ import secrets
 
 from msgspec.structs import replace
 
+from fairdice_protocol.dice.rolls import Kind
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.dealer import Dealer
 from fairdice_protocol.table.events import Event, Rolled, Signed, decode_event
 from fairdice_protocol.table.log import Log
-from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.settings import Settings
 from fairdice_protocol.table.signing import HouseKey, Receipt
 from fairdice_protocol.table.wire import encode
@@ -64,5 +64,5 @@ class CrookedTable(Dealer):
         else:
             view.append(encode(event))
 
-    def _deal(self, n: int, at: int, ask: Ask, link: str | None) -> Rolled:
-        return self.cheat.deal(self, super()._deal(n, at, ask, link))
+    def _deal(self, n: int, at: int, seat: int | None, kind: Kind, link: str | None) -> Rolled:
+        return self.cheat.deal(self, super()._deal(n, at, seat, kind, link))

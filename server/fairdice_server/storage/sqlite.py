@@ -154,6 +154,8 @@ def _connect(path: Path) -> sqlite3.Connection:
             raise sqlite3.DatabaseError(f"its schema is version {version}, and this release knows {SCHEMA_VERSION}")
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = FULL")
+        # Some builds overwrite deleted rows, which doubles the journal's writes. No row holds a secret in the clear.
+        db.execute("PRAGMA secure_delete = FAST")
         if is_new:
             db.executescript(_SCHEMA)
     except sqlite3.Error:

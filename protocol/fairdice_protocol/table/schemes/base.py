@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ...dice.rolls import Kind
+from ...dice.rolls import Dice, Kind
 from ...dice.seal import GameTerms
 from ..commands import AnyCommand, Command
 from ..events import Event, Rolled
 
 # The house's hidden values for one game, by name. The server stores them; no event holds them before their time.
 Secrets = dict[str, bytes]
+Links = tuple[str, str, str]
 Randomness = Callable[[int], bytes]
 
 
@@ -65,7 +66,7 @@ class Scheme(ABC):
         """The event that the house owes before the dice are ready."""
 
     @abstractmethod
-    def deal(self, secrets: Secrets, n: int, at: int, step: int, index: int, ask: Ask, link: str | None) -> Rolled:
+    def deal(self, secrets: Secrets, index: int, link: str | None) -> tuple[Dice, Links | None]:
         """Makes a roll. `link` is the last one that was owed, if the scheme has links."""
 
     @abstractmethod

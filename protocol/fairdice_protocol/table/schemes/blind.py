@@ -5,12 +5,13 @@ from typing import Any
 
 from ...dice import blind
 from ...dice.blind import HOUSE, Chain
+from ...dice.rolls import Dice
 from ...dice.seal import GameTerms
 from ..commands import AnyCommand, Command, Link, Tip, as_event
 from ..errors import Code, RuleError
 from ..events import Asked, Event, Linked, Rolled, Sealed, Tipped
 from ..wire import type_name
-from .base import Ask, Scheme, Secrets
+from .base import Links, Scheme, Secrets
 
 _PARTY_NAMES = ("seat 0", "seat 1", "the house")
 
@@ -84,12 +85,12 @@ class BlindScheme(Scheme):
         tip = self._chain(HOUSE, secrets["house"]).link(0)
         return Sealed(n, at, blind.seal(self.terms, [*self._tips[:HOUSE], tip]).hex(), tip.hex())
 
-    def deal(self, secrets: Secrets, n: int, at: int, step: int, index: int, ask: Ask, link: str | None) -> Rolled:
+    def deal(self, secrets: Secrets, index: int, link: str | None) -> tuple[Dice, Links | None]:
         assert link is not None
         own = self._chain(HOUSE, secrets["house"]).link(self._position)
         first, second = self._released.get(0, link), self._released.get(1, link)
         dice = blind.roll(self.terms.game_id, index, (bytes.fromhex(first), bytes.fromhex(second), own))
-        return Rolled(n, at, ask[0], step, index, ask[1], dice, (first, second, own.hex()))
+        return dice, (first, second, own.hex())
 
     def seed_to_reveal(self, secrets: Secrets) -> str | None:
         return None

@@ -5,13 +5,13 @@ from typing import Any
 
 from ...dice import sealed
 from ...dice.proof import InvalidProof, check_dice
-from ...dice.rolls import Roller
+from ...dice.rolls import Dice, Roller
 from ...dice.seal import GameTerms
 from ..commands import AnyCommand, Command, Contribute, Pledge, as_event
 from ..errors import Code, RuleError
 from ..events import Contributed, Event, Mixed, Pledged, Rolled, Sealed
 from ..wire import type_name
-from .base import Ask, Scheme, Secrets
+from .base import Links, Scheme, Secrets
 
 
 class SealedScheme(Scheme):
@@ -83,10 +83,10 @@ class SealedScheme(Scheme):
             return Sealed(n, at, sealed.seal(self.terms, secrets["house"]).hex())
         return Mixed(n, at, (secrets["contribution0"].hex(), secrets["contribution1"].hex()))
 
-    def deal(self, secrets: Secrets, n: int, at: int, step: int, index: int, ask: Ask, link: str | None) -> Rolled:
+    def deal(self, secrets: Secrets, index: int, link: str | None) -> tuple[Dice, Links | None]:
         if self._roller is None:
             self._roller = self._roller_for(secrets["house"])
-        return Rolled(n, at, ask[0], step, index, ask[1], self._roller.roll(index))
+        return self._roller.roll(index), None
 
     def seed_to_reveal(self, secrets: Secrets) -> str | None:
         return secrets["house"].hex()

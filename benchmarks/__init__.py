@@ -1,0 +1,1 @@
+"""Timings. `python -m benchmarks` runs them all; each module also runs alone."""
