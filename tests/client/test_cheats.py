@@ -1,0 +1,161 @@
+"""The real client against the dishonest house, held to what docs/cheats.md promises."""
+
+import asyncio
+import json
+import random
+import re
+
+import pytest
+
+import fairdice_client as fairdice
+from fairdice_client import Device, DiceRules, Settings, Verdict, preset
+from fairdice_client.bots.bot import Bot
+from fairdice_client.bots.duel import duel
+from fairdice_client.bots.habits import Flaky
+from fairdice_client.errors import Accusation
+from fairdice_protocol.table import actions, commands, events
+from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_server.dishonest.cheat import Cheat
+from fairdice_server.dishonest.cheats import CHEATS
+from fairdice_server.dishonest.house import DishonestHouse
+from tests.support.needs import ROOT
+from tests.support.network import get, roll_in_turn, two_seats
+
+ROW = re.compile(r"^\| `([a-z-]+)` \| (both|sealed|blind) \| [^|]+ \| `(\w+)` \| ([^|]+) \|$", re.MULTILINE)
+GAMES = {"dice": DiceRules(games=2), "backgammon": preset("backgammon", 2, cube=False)}
+PROMISES = [
+    (name, scheme, code, when)
+    for name, schemes, code, when in ROW.findall((ROOT / "docs/cheats.md").read_text())
+    for scheme in (("sealed", "blind") if schemes == "both" else (schemes,))
+]
+
+
+def test_every_cheat_has_a_promise_under_each_of_its_schemes():
+    assert sorted(row[:2] for row in PROMISES) == sorted((name, one) for name in CHEATS for one in CHEATS[name].schemes)
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "scheme", "code", "when"),
+    [(game, *row) for game in GAMES for row in PROMISES if game != "dice" or not CHEATS[row[0]].needs_referee],
+)
+async def test_the_client_catches_the_cheat_in_time(game, name, scheme, code, when, cli):
+    async with DishonestHouse(CHEATS[name]) as house:
+        bots, patience = (Bot(rolls=8), Bot(rolls=8)), 1 if code == "house_silent" else 30
+        try:
+            result = await duel(house.url, Settings(scheme=scheme, rules=GAMES[game]), bots, patience=patience)
+            caught, verdict, seen = result.gap.code, result.verdict, result.record.events
+        except Accusation as error:
+            caught, verdict, seen = error.code, error.verdict, json.loads(error.evidence.read_text())["events"]
+            assert str(error.evidence) in str(error)
+            assert cli("verify", error.evidence).status in ((0, 1) if name == "split-log" else (1, 3))
+    assert caught == code
+    assert verdict is (Verdict.INCOMPLETE if code in ("secret_unanswered", "house_silent") else Verdict.INVALID)
+    kinds = [json.loads(event)["type"] for event in seen]
+    if when == "before any roll":
+        assert "rolled" not in kinds
+    elif when == "at once":
+        assert "ended" not in kinds and kinds.count("rolled") < 12
+    elif when != "when the seats compare receipts":
+        assert when in ("at the game's end", "when its patience ends") and kinds.count("started") == 1
+
+
+async def test_an_honest_script_raises_no_alarm():
+    async with DishonestHouse(Cheat) as house:
+        assert (await duel(house.url, Settings(scheme="blind"), (Bot(), Bot()))).verdict is Verdict.VERIFIED
+
+
+async def test_a_self_consistent_proof_fails_against_the_witness_that_was_saved_unasked(tmp_path, cli):
+    class CutProof(Cheat):
+        proof = CHEATS["cut-rolls"].proof
+
+    async with DishonestHouse(CutProof) as house, two_seats(house.url) as seats:
+        await roll_in_turn(seats, 0, 4)
+        await seats[0].stop()
+        (tmp_path / "proof.json").write_bytes((await get(f"{house.url}/proofs/{seats[0].game.id}"))[1])
+    assert cli("verify", tmp_path / "proof.json").status == 0
+    reply = cli("verify", tmp_path / "proof.json", "--witness", seats[0].witness_path, "--json").json
+    assert reply == {"ok": False, "errorCode": "proof_differs"}
+
+
+async def test_two_logs_show_only_when_verify_is_given_both(tmp_path, cli):
+    async with DishonestHouse(CHEATS["split-log"]) as house, two_seats(house.url) as seats:
+        results = await asyncio.gather(*(Bot(rolls=2).play(seat) for seat in seats))
+    first, second = (result.save(tmp_path / str(n))[-1] for n, result in enumerate(results))
+    assert cli("verify", first, "--witness", seats[0].witness_path).status == 0
+    for other in (second, seats[1].witness_path):
+        assert cli("verify", first, "--witness", other, "--json").json["errorCode"] == "log_forked"
+
+
+async def test_a_false_refusal_does_not_let_the_house_choose_after_seeing_the_link():
+    """The house refuses a double, waits for the link that comes with the roll, and then logs the double after all."""
+
+    class KeepsTheDouble(Cheat):
+        kept = None
+
+        def command(self, table, seat, command):
+            if isinstance(command, commands.Act) and command.action == actions.Double():
+                self.kept = command
+                raise RuleError(Code.ILLEGAL_ACTION, "not now")
+            return self.kept or command
+
+    settings = Settings(scheme="blind", rules=preset("backgammon", 5))
+    async with DishonestHouse(KeepsTheDouble) as house, two_seats(house.url, settings) as seats:
+        await seats[0].until(lambda: seats[0].game and seats[0].table.referee.match.dice)
+        opener = seats[seats[0].table.waiting[0]]
+        playing, victim = asyncio.create_task(Bot().play(opener)), seats[1 - opener.number]
+        await victim.my_turn()
+        with pytest.raises(fairdice.Refused):
+            await victim.act(actions.Double())
+        with pytest.raises(fairdice.HouseCaught, match="link_misused"):
+            await victim.roll()
+        playing.cancel()
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+async def test_the_house_and_one_seat_get_the_honest_link_only_after_their_last_decision(seat):
+    """They pool all that they have received. At each of their decisions, the next roll's link is not among it."""
+    decisions, releases = [], []
+
+    class Pooling(Cheat):
+        def command(self, crooked, sender, command):
+            table = crooked.table
+            links = {one.link for who, one in house.received if who != seat and getattr(one, "link", None)}
+            used = {roll.links[1 - seat] for game in table.games for roll in game.rolls}
+            if sender == seat and isinstance(command, (commands.Act, commands.Roll)):
+                decisions.append(links - used)
+            elif sender != seat and getattr(command, "link", None):
+                # Once the link is theirs, the rules must leave them nothing to decide before the dice.
+                releases.append((len(links - used), table.ask is not None or table.waiting == (sender,)))
+            return command
+
+    async with DishonestHouse(Pooling) as house:
+        result = await duel(house.url, Settings(scheme="blind", rules=preset("backgammon", 3)), (Bot(), Bot()))
+    assert len(decisions) > 5 and not any(decisions)
+    assert releases == [(1, True)] * result.rolls
+
+
+async def test_asking_early_gets_no_link():
+    async with DishonestHouse(CHEATS["early-link"]) as house:
+        with pytest.raises(fairdice.HouseCaught):
+            await duel(house.url, Settings(scheme="blind", rules=preset("backgammon", 1)), (Bot(), Bot()))
+        (crooked,) = house.tables.values()
+        assert isinstance(events.decode_event(crooked.views[0][-1]), events.Asked)
+        assert all(command.step < len(crooked.views[0]) - 1 for _, command in house.received)
+
+
+async def test_no_false_alarm_in_a_thousand_honest_games_with_dropped_connections_and_restarts(house):
+    chance, device, restarts = random.Random(4), Device(remember=False), 0
+
+    async def play(number):
+        scheme = ("sealed", "blind")[number % 2]
+        rules = preset("hypergammon", 0, games=10) if number % 10 < 2 else DiceRules(games=10)
+        bots = Bot(habit=Flaky, rolls=chance.randrange(8)), Bot(habit=Flaky, rolls=8)
+        return await duel(house.url, Settings(scheme=scheme, rules=rules), bots, device=device, patience=60)
+
+    playing = asyncio.gather(*map(play, range(100)))
+    while restarts < 12 and not (await asyncio.wait([playing], timeout=chance.uniform(0.3, 1)))[0]:
+        await house.restart()
+        restarts += 1
+    results = await playing
+    assert {result.verdict for result in results} == {Verdict.VERIFIED}
+    assert sum(len(result.proofs) for result in results) == 1000 and restarts >= 2

@@ -1,0 +1,104 @@
+"""The manual, the examples and the generated files are true to the code."""
+
+import json
+import re
+import subprocess
+import sys
+from typing import get_args
+
+import jsonschema
+import pytest
+
+from fairdice_cli.main import COMMANDS
+from fairdice_protocol.table.errors import Code
+from fairdice_protocol.table.messages import FromClient, FromHouse
+from tests.support.needs import ROOT, program
+from tests.support.network import FAIRDICE
+
+PAGES = [ROOT / "README.md", ROOT / "vectors/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def run(*command, cwd):
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=100, check=True).stdout
+
+
+def test_the_specification_names_every_message_and_code():
+    text = (ROOT / "docs/protocol.md").read_text()
+    names = [kind.__name__.lower() for kind in (*get_args(FromClient), *get_args(FromHouse))] + list(Code)
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_flag_is_in_the_manual(command, cli, capsys):
+    with pytest.raises(SystemExit):
+        cli(command, "--help")
+    manual = (ROOT / "docs/commands.md").read_text()
+    flags = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
+    assert f"`{command}`" in manual and [flag for flag in flags if flag not in manual] == []
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+    assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_python_in_the_manual_comes_from_the_examples():
+    examples = "".join(path.read_text() for path in (ROOT / "examples").glob("*.py"))
+    blocks = [block for page in PAGES for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
+    assert blocks and [block for block in blocks if block not in examples] == []
+
+
+def test_the_schema_is_current_and_fits_real_events(cli):
+    assert cli("schema").out == (ROOT / "docs/schema.json").read_text(), "run `make generated`"
+    validator = jsonschema.Draft202012Validator(json.loads(cli("schema").out))
+    for name in ("sealed-dice", "blind-backgammon"):
+        record = json.loads((ROOT / f"vectors/records/{name}.json").read_text())
+        for message in (record, *map(json.loads, record["events"])):
+            validator.validate(message)
+    assert not validator.is_valid({"type": "roll", "game": 1})
+
+
+def test_the_vectors_are_what_their_script_writes(tmp_path):
+    program("openssl")
+    run(sys.executable, "-S", ROOT / "vectors/generate.py", tmp_path, cwd=ROOT)
+    written, kept = (
+        {path.relative_to(root): path.read_bytes() for path in root.rglob("*.json")}
+        for root in (tmp_path, ROOT / "vectors")
+    )
+    assert written == kept
+
+
+def test_two_players(served, tmp_path):
+    command = [sys.executable, ROOT / "examples/two_players.py", served.url]
+    assert len(command[1].read_text().splitlines()) < 20
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as other:
+        try:
+            output = run(*command, cwd=tmp_path)
+            assert output == other.communicate(timeout=30)[0] and output.endswith("Every roll checked (6).\n")
+        finally:
+            other.kill()
+
+
+def test_invite_and_watch(served, tmp_path):
+    output = run(sys.executable, ROOT / "examples/invite_and_watch.py", served.url, cwd=tmp_path)
+    assert (output.count(" rolls ("), output.count("Every roll checked (8).")) == (8, 2)
+
+
+def test_own_bot(served):
+    output = run(
+        *FAIRDICE,
+        "bots",
+        served.url,
+        "--bot",
+        "own_bot:Bruiser",
+        "--opponent",
+        "random",
+        "--tables",
+        "3",
+        cwd=ROOT / "examples",
+    )
+    assert re.search(r"own_bot:Bruiser won \d of 3 matches against random: .* \(95% interval", output)
+
+
+def test_own_cheat(tmp_path):
+    assert "(dice_mismatch)" in run(sys.executable, ROOT / "examples/own_cheat.py", cwd=tmp_path)
