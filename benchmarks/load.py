@@ -12,7 +12,7 @@ from websockets.uri import parse_uri
 
 from fairdice_protocol.dice import blind, sealed
 from fairdice_protocol.dice.seal import uuid_bytes
-from fairdice_protocol.table.messages import invitation_for
+from fairdice_protocol.table.invitation import invitation_for
 
 
 class Load:

@@ -3,8 +3,8 @@
 import asyncio
 import signal
 import sys
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -24,10 +24,15 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
     return uvloop.run(work)
 
 
-def stop_signal() -> asyncio.Event:
-    """Set by SIGTERM or Ctrl-C."""
-    stop = asyncio.Event()
-    with suppress(NotImplementedError):  # Windows has only KeyboardInterrupt.
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    return stop
+@contextmanager
+def stop_signal() -> Iterator[asyncio.Event]:
+    """Set by SIGTERM or Ctrl-C, for the length of the block."""
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    numbers = () if sys.platform == "win32" else (signal.SIGTERM, signal.SIGINT)  # Windows has only KeyboardInterrupt.
+    for number in numbers:
+        loop.add_signal_handler(number, stop.set)
+    try:
+        yield stop
+    finally:
+        for number in numbers:
+            loop.remove_signal_handler(number)

@@ -16,7 +16,7 @@ from fairdice_protocol.table.signing import Receipt, same_house, successors
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.table.wire import type_name
 
-from .address import settings_digest
+from .errors import WitnessError
 from .witness import Drew, Entry, Intended, Saw, Sent
 
 
@@ -40,8 +40,30 @@ class Checker:
         self.secrets: dict[int, bytes] = {}
         self.intents: list[Intent] = []
         self.link_out: Ask | None = None  # The roll for which this seat's link has left the device.
+        self.caught: RuleError | None = None  # The cheat with which a recalled witness ends.
+        self._promised_length = 0
         self._contribution_out = False
         self._rejected: list[bytes] = []
+
+    @classmethod
+    def recall(cls, intended: Intended, entries: list[Entry]) -> "Checker":
+        """Goes through a saved witness. A client stops at a cheat, so a fault before the last line is damage."""
+        checker = cls(intended)
+        for number, entry in enumerate(entries, 2):
+            try:
+                if isinstance(entry, Sent) and checker.table is None:
+                    raise WitnessError(f"line {number} is out of place")
+                checker.take(entry)
+            except RuleError as error:
+                if entry is not entries[-1]:
+                    raise WitnessError(f"it is damaged: line {number} does not follow from those before it") from None
+                checker.caught = error
+        return checker
+
+    @property
+    def secret_is_out(self) -> bool:
+        """Whether this seat has sent a link or a contribution, and has seen no dice come of it."""
+        return self.link_out is not None or self._contribution_out
 
     @property
     def seen(self) -> list[bytes]:
@@ -72,7 +94,7 @@ class Checker:
         """Why the verdict is only "incomplete", if it is. The log may not show a secret that the house dropped."""
         if self.table is None:
             return Gap(Code.TABLE_UNFINISHED, "no table was opened")
-        if self.table.closed and self.seat is not None and (self.link_out or self._contribution_out):
+        if self.table.closed and self.seat is not None and self.secret_is_out:
             return unanswered(self.table.game, self.seat)
         return find_gap(self.table)
 
@@ -91,11 +113,14 @@ class Checker:
             raise RuleError(Code.SEATS_SWAPPED, "the house has put this client in another seat")
         if welcome.receipt:
             self._given_receipt(welcome.receipt)
-        if welcome.length < len(self.seen):
-            message = f"the house's log has {welcome.length} events, but it had shown {len(self.seen)}"
-            raise RuleError(Code.LOG_REWOUND, message)
+        self._check_length(welcome.length)
         if self.seen and (welcome.receipt is None or welcome.receipt.count != len(self.seen)):
             raise RuleError(Code.LOG_FORKED, "the house will not vouch for the events that it had shown")
+
+    def _check_length(self, length: int) -> None:
+        if length < (known := max(len(self.seen), self._promised_length)):
+            raise RuleError(Code.LOG_REWOUND, f"the house's log has {length} events, but it had {known}")
+        self._promised_length = length
 
     def _given_receipt(self, receipt: Receipt) -> None:
         if self.table is None:
@@ -140,7 +165,7 @@ class Checker:
         if intended.scheme not in (None, table.settings.scheme):
             message = f"the table has {table.settings.scheme} dice, but {intended.scheme} dice were agreed"
             raise RuleError(Code.SCHEME_CHANGED, message)
-        if intended.settings not in (None, settings_digest(table.settings)):
+        if intended.settings not in (None, table.settings.digest()):
             raise RuleError(Code.SETTINGS_CHANGED, "the table's settings are not those that were agreed")
         return table
 
@@ -150,6 +175,8 @@ class Checker:
         answered = self._intents_answered_by(event)
         if self.link_out:
             self._check_nothing_intervenes(table, event, self.link_out)
+        if isinstance(event, events.Closed):
+            self._check_length(event.n + 2)  # Only its signature follows.
         table.apply(event, data)
         for intent in answered:
             intent.result = event

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from fairdice_protocol.table import messages
+from fairdice_protocol.table.invitation import Invitation
 from fairdice_protocol.table.messages import VERSION, Player
 from fairdice_protocol.table.settings import Settings
 from fairdice_protocol.table.wire import checked
 
-from .address import Invitation, house_address, settings_digest
+from .address import house_address
 from .device import Device
 from .follower import Follower, Options
 from .seat import Seat
@@ -51,9 +52,9 @@ def join(invitation: str, **options: Unpack[SeatOptions]) -> Seat:
     return _seat(intended, options, name=sha256(invited.secret.encode()).hexdigest()[:16])
 
 
-def resume(witness: str | Path, **options: Unpack[ConnectionOptions]) -> Seat:
-    """Takes up the seat that a witness file belongs to."""
-    return Seat(None, Path(witness), _connection(options))
+def resume(witness: str | Path, url: str | None = None, **options: Unpack[ConnectionOptions]) -> Seat:
+    """Takes up the seat that a witness file belongs to. Give `url` if the house has moved."""
+    return Seat(None, Path(witness), _connection({**options, "address": url and house_address(url)}))
 
 
 def take_over(url: str, token: str, **options: Unpack[SeatOptions]) -> Seat:
@@ -86,7 +87,7 @@ def _request(
 ) -> Seat:
     settings, player = checked(settings or Settings()), _player(options)
     opening = kind(version=VERSION, token=secrets.token_hex(32), player=player, settings=settings)
-    terms = settings.scheme, settings_digest(settings)
+    terms = settings.scheme, settings.digest()
     return _seat(Intended(FORMAT, house_address(url), opening, *terms, seat=seat, player_id=player.id), options)
 
 

@@ -36,12 +36,15 @@ class WitnessError(FairdiceError):
 
 
 class Accusation(FairdiceError):
-    """The client has stopped and saved what it saw in `evidence`, a file that `fairdice verify` reads."""
+    """The client has stopped. `evidence` holds what the house said, and may be shared; `witness` must stay private."""
 
-    def __init__(self, code: Code, message: str, evidence: Path | None) -> None:
-        super().__init__(f"{message} ({code})" + (f". The evidence is in {evidence}" if evidence else ""))
+    def __init__(self, code: Code, message: str, evidence: Path | None, witness: Path | None) -> None:
+        saved = f". The evidence is in {evidence}" if evidence else ""
+        anchor = f"; verify it with --witness {witness}" if evidence and witness else ""
+        super().__init__(f"{message} ({code}){saved}{anchor}")
         self.code = code
         self.evidence = evidence
+        self.witness = witness
 
 
 class HouseCaught(Accusation):

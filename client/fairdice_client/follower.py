@@ -17,6 +17,7 @@ from fairdice_protocol.table import messages
 from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.events import AnyEvent, Event, decode_event
 from fairdice_protocol.table.messages import Attest, Error, Hello, Presence, Welcome, decode_from_house
+from fairdice_protocol.table.settings import WEEK
 from fairdice_protocol.table.signing import Receipt, same_house
 from fairdice_protocol.table.state import CLOSED, Table
 from fairdice_protocol.table.wire import Message, encode
@@ -34,6 +35,7 @@ _RECEIPT_WAIT_SECONDS = 1.0
 @dataclass(frozen=True, kw_only=True)
 class Options:
     device: Device = field(default_factory=Device)
+    address: str | None = None  # Where the house is now, if it has moved. Its key must be the same.
     house_key: str | None = None  # Trusted instead of the key pinned on first use.
     patience: float = 300.0  # Seconds that the house may stay away, or late, before the client gives up.
     keepalive: float = 10.0  # Seconds between pings, and how long each may take.
@@ -78,13 +80,17 @@ class Follower:
 
     @property
     def address(self) -> str:
-        return self._checker.intended.address
+        return self._options.address or self._checker.intended.address
 
     @property
     def table(self) -> Table:
         """The checked state: settings, players, games, referee and clocks. Read it, but do not change it."""
         assert self._checker.table is not None, "enter the `async with` block first"
         return self._checker.table
+
+    @property
+    def connected(self) -> bool:
+        return self._catch_up_to is not None
 
     @property
     def closed(self) -> bool:
@@ -167,13 +173,13 @@ class Follower:
                 raise WitnessError(f"{self.witness_path} is the witness of another table; choose a new path")
             intended, entries = self._witness.intended, self._witness.entries
         assert intended is not None
-        self._checker = Checker(intended)
         try:
-            for entry in entries:
-                self._checker.take(entry)
-        except RuleError as error:
-            raise self._caught(error) from None
+            self._checker = Checker.recall(intended, entries)
+        except WitnessError as error:
+            raise WitnessError(f"cannot use the witness {self.witness_path}: {error}") from None
         entries.clear()
+        if self._checker.caught:
+            raise self._caught(self._checker.caught)
 
     def _keep(self, entry: Entry) -> None:
         """Saves before checking, so that a restarted process catches the same cheat."""
@@ -182,15 +188,18 @@ class Follower:
         self._checker.take(entry)
 
     def _caught(self, error: RuleError) -> HouseCaught:
-        return HouseCaught(error.code, error.message, self._save_evidence())
+        return HouseCaught(error.code, error.message, self._save_evidence(error.code), self.witness_path)
 
-    def _save_evidence(self) -> Path | None:
+    def _silent(self, message: str) -> HouseSilent:
+        return HouseSilent(Code.HOUSE_SILENT, message, self._save_evidence(Code.HOUSE_SILENT), self.witness_path)
+
+    def _save_evidence(self, code: Code) -> Path | None:
         checker = self._checker
         if checker.welcome is None:
             return None
         name = f"{checker.welcome.table_id}-{secrets.token_hex(3)}"
         with suppress(OSError):  # A full disk must not hide the accusation itself.
-            return self._options.device.save_evidence(name, checker.record())
+            return self._options.device.save_evidence(name, msgspec.structs.replace(checker.record(), accusation=code))
         return None
 
     # The connection.
@@ -214,6 +223,7 @@ class Follower:
                 raise self._caught(error) from None
             finally:
                 self._socket = self._catch_up_to = None
+                self._wake()
                 await socket.close()
 
     async def _converse(self, socket: ClientConnection) -> None:
@@ -265,6 +275,8 @@ class Follower:
             case Welcome():
                 self._keep(message)
                 self._catch_up_to, self._dialler.down_since = message.length, None
+                if self._checker.table is None:
+                    self._progress_at = time.monotonic()
             case Receipt():
                 self._keep(message)
             case Presence():
@@ -307,14 +319,16 @@ class Follower:
                 reason = f"cannot reach the house at {self.address}: {self._dialler.last_failure}"
                 if table is None or not self._reached:
                     raise Unreachable(reason)
-                raise HouseSilent(Code.HOUSE_SILENT, reason, self._save_evidence())
-            if table and not self.closed and now - self._progress_at > patience + self._seconds_allowed(table):
-                raise HouseSilent(
-                    Code.HOUSE_SILENT, "the house has stopped short of the table's end", self._save_evidence()
-                )
+                raise self._silent(reason)
+            if not self.closed and self._reached and now - self._progress_at > patience + self._seconds_allowed():
+                raise self._silent("the house has stopped short of the table's end")
 
-    def _seconds_allowed(self, table: Table) -> float:
+    def _seconds_allowed(self) -> float:
         """How long after the latest event an honest house may stay quiet."""
+        checker, table = self._checker, self._checker.table
+        if table is None:
+            settings = getattr(checker.intended.opening, "settings", None)
+            return 0 if checker.welcome else (settings.timing.join_ms if settings else WEEK) / 1000
         if table.deadline is None or self._awaits_an_answer():
             return 0
         return (table.deadline - table.clock.now) / 1000

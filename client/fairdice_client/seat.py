@@ -12,13 +12,14 @@ from fairdice_protocol.table.commands import AnyCommand
 from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.game import Game
-from fairdice_protocol.table.messages import VERSION, Claim, Create, Error, Rematch, invitation_for
+from fairdice_protocol.table.invitation import Invitation
+from fairdice_protocol.table.messages import VERSION, Claim, Create, Error, Rematch
 from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.schemes.blind import BlindScheme
+from fairdice_protocol.table.settings import DiceRules
 from fairdice_protocol.table.state import PLAYING
 from fairdice_protocol.table.wire import checked
 
-from .address import Invitation, settings_digest
 from .checker import Intent
 from .errors import GameOver, Refused, WitnessError
 from .follower import Follower, Options
@@ -34,7 +35,9 @@ class Seat(Follower):
     def __init__(self, intended: Intended | None, witness_path: Path | None, options: Options) -> None:
         super().__init__(intended, witness_path, options)
         self._game_number = 1
-        self._expected: set[tuple[int, int, Kind]] = set()  # The opponent's rolls that the application has allowed.
+        self._expected: set[tuple[int, int, Kind | None]] = (
+            set()
+        )  # The opponent's rolls that the application has allowed.
 
     async def __aenter__(self) -> "Seat":
         await super().__aenter__()
@@ -59,9 +62,7 @@ class Seat(Follower):
         """A link that seats one opponent. Only the table's creator has one."""
         if not isinstance(self._checker.intended.opening, Create):
             raise AttributeError("only the seat that created the table has an invitation")
-        table = self.table
-        terms = table.id, table.settings.scheme, settings_digest(table.settings), table.house_key
-        return Invitation(*terms, invitation_for(self.token)).url(self.address)
+        return Invitation.to(self.table, self.token).url(self.address)
 
     @property
     def game(self) -> Game | None:
@@ -70,7 +71,11 @@ class Seat(Follower):
         return games[self._game_number - 1] if len(games) >= self._game_number else None
 
     async def games(self) -> AsyncIterator[Game]:
-        """Each game once it is sealed and ready to roll. The next comes when this one has ended."""
+        """Each game once it is sealed and ready to roll. The next comes when this one has ended.
+
+        It begins with the table's first game, even after a restart.
+        """
+        self._game_number = 1
         while True:
             await self.until(lambda: self._game_is_over() or (self.game and self.game.scheme.ready))
             if self.game is None:
@@ -104,16 +109,25 @@ class Seat(Follower):
             return self.table.ask is not None and self.table.ask.seat == self.number and is_next()
 
         def is_due() -> bool:
-            return self._may_act() and is_next()
+            # A link must not overtake another command: the house could honestly log that one after seeing the link.
+            others = [intent for intent in self._unanswered() if not isinstance(intent.command, commands.Roll)]
+            return self._may_act() and is_next() and not others
+
+        def is_overtaken() -> bool:
+            ask, rules = self.table.ask, self.table.settings.rules
+            either = isinstance(rules, DiceRules) and rules.turns == "either"
+            return either and ask is not None and is_next() and not is_asked() and not self._is_expected(ask.kind)
 
         while True:
-            await self.until(lambda: is_made() or is_asked() or is_due() or self._game_is_over())
+            await self.until(lambda: is_made() or is_asked() or is_due() or is_overtaken() or self._game_is_over())
+            if is_overtaken():
+                raise Refused(Code.OUT_OF_TURN, "the opponent asked for this roll first; `expect` lets it go ahead")
             wanted = len(self.game.rolls) if index is None and self.game else index or 0
             if is_made() or is_asked() or self._game_is_over() or await self._submit(self._roll_command(kind)):
                 return await self._roll_number(wanted)
 
-    async def expect(self, index: int, kind: Kind = "turn") -> Rolled:
-        """Waits for the opponent's roll of that number.
+    async def expect(self, index: int, kind: Kind | None = "turn") -> Rolled:
+        """Waits for the opponent's roll of that number. It is `Refused` if it is of another kind, unless that is None.
 
         With blind dice and no referee, this call is what releases this seat's link, for that roll alone. Make it
         only when every decision that comes before the roll is final.
@@ -121,6 +135,14 @@ class Seat(Follower):
         self._expected.add((self._game_number, index, kind))
         if self._is_current:
             await self._do_what_is_owed(reconnected=False)
+
+        def actual() -> Rolled | Ask | None:
+            rolls = self.game.rolls if self.game else []
+            return rolls[index] if index < len(rolls) else self.table.ask if index == len(rolls) else None
+
+        await self.until(lambda: self._game_is_over() or actual())
+        if (found := actual()) and kind not in (None, found.kind):
+            raise Refused(Code.NOT_ALLOWED, f"roll {index} is of the kind '{found.kind}', not '{kind}'")
         return await self._roll_number(index)
 
     async def act(self, action: Action) -> None:
@@ -156,7 +178,7 @@ class Seat(Follower):
             self.address,
             Rematch(version=VERSION, token=token, previous=self.token),
             scheme=table.settings.scheme,
-            settings=settings_digest(table.settings),
+            settings=table.settings.digest(),
             seat=self.number,
             player_id=table.players[self.number].player_id,
             opponent_id=table.players[1 - self.number].player_id,
@@ -250,7 +272,11 @@ class Seat(Follower):
             return False
         if table.ask is None or table.referee.knows_when_to_roll or table.ask.seat == self.number:
             return True
-        return (table.game.number, len(table.game.rolls), table.ask.kind) in self._expected
+        return self._is_expected(table.ask.kind)
+
+    def _is_expected(self, kind: Kind) -> bool:
+        game = self.table.game
+        return any((game.number, len(game.rolls), allowed) in self._expected for allowed in (kind, None))
 
     def _secret(self) -> bytes:
         """Drawn afresh for each game, and only once the house has started it."""

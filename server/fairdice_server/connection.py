@@ -25,14 +25,16 @@ if TYPE_CHECKING:
 _SILENT = logging.Logger("fairdice_server.frames", logging.CRITICAL)
 logger = logging.getLogger(__name__)
 
+_BYTES_PER_TURN = 2048
+_TURN_SECONDS = 0.001
 _TEXT = Opcode.TEXT
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 
 
 class Connection(asyncio.Protocol):
     __slots__ = (
-        "_drop_at", "_fragments", "_heard", "_heard_at", "_pinged", "_reply", "_server", "_session", "_transport",
-        "_ws",
+        "_drop_at", "_fragments", "_heard", "_heard_at", "_in_burst", "_pinged", "_reply", "_server", "_session",
+        "_transport", "_ws",
     )  # fmt: skip
 
     def __init__(self, server: "Server") -> None:
@@ -41,7 +43,7 @@ class Connection(asyncio.Protocol):
         self._session: Session | None = None
         self._reply: asyncio.Task[None] | None = None
         self._fragments = b""
-        self._heard = self._pinged = False
+        self._heard = self._pinged = self._in_burst = False
         self._heard_at = time.monotonic()
         self._drop_at: float | None = self._heard_at + server.config.greeting_timeout
 
@@ -50,6 +52,11 @@ class Connection(asyncio.Protocol):
         self._server.connections.add(self)
 
     def data_received(self, data: bytes) -> None:
+        if len(data) > _BYTES_PER_TURN:
+            # A burst is worked off a slice at a time, so that every other connection gets its turn in between.
+            self._transport.pause_reading()
+            asyncio.get_running_loop().call_later(_TURN_SECONDS, self._go_on_with, data[_BYTES_PER_TURN:])
+            data, self._in_burst = data[:_BYTES_PER_TURN], True
         arrivals = self._server.arrivals
         if not arrivals:
             asyncio.get_running_loop().call_soon(Connection.handle_arrivals, arrivals)
@@ -72,6 +79,16 @@ class Connection(asyncio.Protocol):
             except Exception:  # One connection's trouble must not cost the others their messages.
                 logger.exception("dropping a connection after an internal error")
                 connection.abort()
+
+    def _go_on_with(self, rest: bytes) -> None:
+        self._in_burst = False
+        if not self._transport.is_closing():
+            self.data_received(rest)
+            self._read_if_able()
+
+    def _read_if_able(self) -> None:
+        if not self._in_burst and (self._session is None or self._session.writable):
+            self._transport.resume_reading()
 
     def _handle_events(self) -> None:
         self._heard = True
@@ -101,7 +118,7 @@ class Connection(asyncio.Protocol):
     def resume_writing(self) -> None:
         if self._session:
             self._heard = self._session.writable = True
-            self._transport.resume_reading()
+            self._read_if_able()
             self._session.catch_up()
 
     def check_deadlines(self, now: float) -> None:
@@ -148,7 +165,7 @@ class Connection(asyncio.Protocol):
             self._session.write(self._server.hello)
 
     async def _answer_http(self, request: Request) -> None:
-        response = await http.respond(self._server.house, request)
+        response = await self._server.site.respond(request)
         self._ws.send_response(response)
         self._write(self._ws.data_to_send())
 

@@ -42,6 +42,7 @@ class House:
             except (RuleError, InvalidTag) as error:
                 raise CannotStart(f"table {table_id} is damaged in the database: {error!r}") from None
             room = self.rooms[table_id] = Room(table_id, key, table.log, dealer, len(table.log.events))
+            room.sealed = sum(game.seal is not None for game in table.games)
             room.proved = sum(game.ended is not None for game in table.games)
         self._awake_at = await self.store.last_heartbeat()
         self._give_time_back()

@@ -9,6 +9,7 @@ from fairdice_protocol.table.dealer import Dealer
 from fairdice_protocol.table.state import CLOSED
 from fairdice_protocol.table.wire import encode
 
+from .counters import counts_of
 from .frames import text_frames
 from .keys import Keys
 from .room import Room
@@ -80,8 +81,8 @@ class Ledger:
         for room in rooms:
             batch.appends.append((room.id, room.stored, room.log.events[room.stored :]))
             dealer = room.dealer
-            if dealer is not None and (dealer.secrets != room.stored_secrets or dealer.table.phase is CLOSED):
-                self._add_private_rows(batch, room, dealer)
+            if dealer is not None and dealer.revision != room.stored_revision:
+                self._add_other_rows(batch, room, dealer)
         await self._commit(batch)
         self.committed_at = batch.at
         for digest in batch.passes:
@@ -92,18 +93,22 @@ class Ledger:
         for table_id in batch.closed:
             self._rooms.pop(table_id).dealer = None
 
-    def _add_private_rows(self, batch: Batch, room: Room, dealer: Dealer) -> None:
-        """A game's end always changes the secrets or closes the table, so its proof is stored here too."""
+    def _add_other_rows(self, batch: Batch, room: Room, dealer: Dealer) -> None:
+        """Secrets, proofs and counters go in the same transaction as the events that they belong to."""
+        room.stored_revision = dealer.revision
         for game in dealer.table.games[room.proved :]:
+            if game.seal and game.number > room.sealed:
+                room.sealed = game.number
+                batch.counters["sealed"] += 1
             if game.ended:
                 room.proved += 1
                 if proof := game.proof():
                     batch.proofs[game.id] = encode(proof)
+                    batch.counters.update(counts_of(game))
         if dealer.table.phase is CLOSED:
             batch.closed.append(room.id)
         else:
             batch.secrets[room.id] = self._keys.encrypt(room.id, dealer.secrets)
-            room.stored_secrets = dict(dealer.secrets)
 
     async def _commit(self, batch: Batch) -> None:
         """Keeps trying the same batch, so that a roll decided before the disk filled up is the roll made after."""

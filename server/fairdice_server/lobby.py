@@ -1,13 +1,16 @@
 """Turns a connection's opening message into a seat, a place in the queue, or a spectator's view."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 from fairdice_protocol.table import messages
 from fairdice_protocol.table.dealer import Dealer
 from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.messages import Player, invitation_for
+from fairdice_protocol.table.invitation import Invitation, invitation_for
+from fairdice_protocol.table.messages import Player
 from fairdice_protocol.table.settings import Settings
 from fairdice_protocol.table.state import SEATING, Table
 
@@ -27,8 +30,9 @@ class _Applicant(NamedTuple):
 
 
 class Lobby:
-    def __init__(self, house: House) -> None:
+    def __init__(self, house: House, call_computer: Callable[[Invitation], None] | None) -> None:
         self._house = house
+        self._call_computer = call_computer
         # The queues are not stored: a client that reconnects simply asks again.
         self._queues: dict[bytes, list[_Applicant]] = {}
         self._queued: dict[Session, bytes] = {}
@@ -41,12 +45,17 @@ class Lobby:
                 session.enter(await self._house.room(opening.table_id), None, opening.seen)
                 return
             assert isinstance(opening, messages.Claim)
+            wants_computer = isinstance(opening, messages.Create) and opening.computer
+            if wants_computer and self._call_computer is None:
+                raise RuleError(Code.NOT_ALLOWED, "this house has no computer opponent")
             if held := await self._find("token", opening.token):
                 session.enter(await self._house.room(held.table_id), held.seat, opening.seen)
             elif opening.seen:
                 raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to that token")
             else:
                 await self._seat_newcomer(session, opening)
+            if wants_computer:
+                await self._invite_computer(opening.token)
 
     def withdraw(self, session: "Session") -> None:
         if (terms := self._queued.pop(session, None)) is not None:
@@ -71,6 +80,13 @@ class Lobby:
                 self._pair(_Applicant(session, claim.token, player, seat), table.id.encode(), table.settings)
             case _:
                 raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to that token")
+
+    async def _invite_computer(self, token: str) -> None:
+        """Again on each reconnection until it has sat down, since a crash may have lost the first call."""
+        held = await self._find("token", token)
+        room = held and self._house.rooms.get(held.table_id)
+        if self._call_computer and room and room.dealer and room.dealer.table.phase is SEATING:
+            self._house.ledger.after_commit(partial(self._call_computer, Invitation.to(room.dealer.table, token)))
 
     async def _invited_to(self, invitation: str) -> tuple[Room, Dealer]:
         invited = await self._find("invitation", invitation)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from fairdice_protocol.table.dealer import Dealer
 from fairdice_protocol.table.log import Log
 from fairdice_protocol.table.messages import Presence
-from fairdice_protocol.table.schemes.base import Secrets
 from fairdice_protocol.table.signing import HouseKey, Receipt
 
 if TYPE_CHECKING:
@@ -13,7 +12,19 @@ if TYPE_CHECKING:
 
 
 class Room:
-    __slots__ = ("__weakref__", "dealer", "id", "key", "log", "proved", "seats", "sessions", "stored", "stored_secrets")
+    __slots__ = (
+        "__weakref__",
+        "dealer",
+        "id",
+        "key",
+        "log",
+        "proved",
+        "sealed",
+        "seats",
+        "sessions",
+        "stored",
+        "stored_revision",
+    )
 
     def __init__(self, table_id: str, key: HouseKey, log: Log, dealer: Dealer | None, stored: int) -> None:
         self.id = table_id
@@ -21,8 +32,9 @@ class Room:
         self.log = log
         self.dealer = dealer  # None once the table's closing is stored.
         self.stored = stored  # How many events are durable. No other event may leave this process.
-        self.stored_secrets: Secrets | None = None
-        self.proved = 0  # How many games have had their proofs stored.
+        self.stored_revision = -1
+        self.sealed = 0  # How many games have been counted as sealed.
+        self.proved = 0  # How many have had their proofs stored.
         self.sessions: list[Session] = []
         self.seats: list[Session | None] = [None, None]
 

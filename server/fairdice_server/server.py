@@ -14,6 +14,7 @@ from .config import CannotStart, Config
 from .connection import Connection
 from .frames import text_frames
 from .house import House
+from .http import Site
 from .keys import FILE_NAME, Keys
 from .lobby import Lobby
 from .storage.base import Store, StoreFailed
@@ -29,6 +30,7 @@ class Server:
     url: str
     house: House
     lobby: Lobby
+    site: Site
     hello: bytes
 
     def __init__(self, config: Config) -> None:
@@ -67,7 +69,8 @@ class Server:
         stack.push_async_callback(store.close)
         keys = await self._keys_for(store)
         self.house = House(store, keys)
-        self.lobby = Lobby(self.house)
+        self.lobby = Lobby(self.house, config.call_computer)
+        self.site = Site(self.house, config.pages)
         self.hello = text_frames([encode(Hello(VERSION, keys.current.public, keys.successions))])
         await self.house.recover()
 

@@ -8,7 +8,8 @@ from functools import partial
 
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.messages import Attest, Error, Opening, Waiting, Welcome, decode_from_client
+from fairdice_protocol.table.guidance import guidance
+from fairdice_protocol.table.messages import Attest, Error, Guide, Opening, Ping, Waiting, Welcome, decode_from_client
 from fairdice_protocol.table.state import CLOSED
 from fairdice_protocol.table.wire import Message, encode
 
@@ -53,6 +54,10 @@ class Session:
                 self._command(message)
             elif isinstance(message, Attest):
                 self._attest(message.count)
+            elif isinstance(message, Guide):
+                self._guide(message)
+            elif isinstance(message, Ping):
+                self.send(self._room.presence() if self._room else Waiting())
             elif isinstance(message, Opening):
                 if self._opening is not None:
                     raise RuleError(Code.ALREADY_OPEN, "one connection serves one seat or spectator")
@@ -128,6 +133,15 @@ class Session:
                 self._reply(Error(error.code, error.message, command.step))
         else:
             self._house.ledger.changed(room)
+
+    def _guide(self, guide: Guide) -> None:
+        if self._room is None or self._seat is None:
+            raise RuleError(Code.NOT_SEATED, "only a seat may ask what it may do")
+        # A guide for a step that has passed gets no answer: the events that ended the step are the answer.
+        if self._room.dealer is not None and guide.step >= self._room.dealer.table.step:
+            self._house.now()
+            reply = guidance(self._room.dealer.table, self._seat, guide)
+            self._house.ledger.after_commit(partial(self.send, reply))
 
     def _attest(self, count: int) -> None:
         if self._room is None:

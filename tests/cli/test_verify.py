@@ -4,8 +4,11 @@ import subprocess
 
 import pytest
 
-from fairdice_cli.verification import english, turkish
+from fairdice_cli.verification.wording import sentences
 from fairdice_protocol.table.errors import Code
+from fairdice_protocol.table.log import Log
+from fairdice_protocol.table.record import Record
+from fairdice_protocol.table.signing import HouseKey
 from fairdice_protocol.verdict import Verdict
 from tests.support.needs import ROOT, shared_data
 from tests.support.network import FAIRDICE, roll_in_turn, two_seats
@@ -77,7 +80,7 @@ def test_a_file_cut_anywhere_is_said_to_be_cut(cli, tmp_path):
         ([PLAIN, "--expected-commitment", "ab" * 31], "64 hex digits"),
         ([PLAIN, "--expected-commitment", ""], "64 hex digits"),
         ([PLAIN, "--house-key", "ab" * 32], "no signature"),
-        ([PLAIN, "--witness", PLAIN], "neither a witness nor a record"),
+        ([PLAIN, "--witness", VECTORS / "blind/plain.json"], "neither a witness nor a record"),
         ([PLAIN, "--witness", VECTORS / "records/timeout.json", "--lang", "de"], "invalid choice"),
         ([PLAIN, PLAIN], "unrecognized"),
         ([], "required"),
@@ -113,12 +116,12 @@ def test_standard_input_in_a_terminal_that_has_only_ascii():
 
 
 def test_both_languages_have_every_sentence():
-    def shape(module):
-        return {key: sorted(re.findall(r"{\w+}", text)) for key, text in module.SENTENCES.items() if ":" not in key}
+    def shape(language):
+        return {key: sorted(re.findall(r"{\w+}", text)) for key, text in sentences(language).items() if ":" not in key}
 
-    assert shape(english) == shape(turkish)
+    assert shape("en") == shape("tr")
     codes = list(Code)
-    assert set(codes[codes.index(Code.DUPLICATE_PLAYER) : -1]) <= english.SENTENCES.keys()
+    assert set(codes[codes.index(Code.DUPLICATE_PLAYER) : -1]) <= sentences("en").keys()
 
 
 async def test_a_witness_anchors_a_proof_and_a_record_with_the_server_stopped(house, cli, tmp_path):
@@ -152,3 +155,34 @@ async def test_a_witness_anchors_a_proof_and_a_record_with_the_server_stopped(ho
     resaved.write_bytes(b"\xef\xbb\xbf" + seats[0].witness_path.read_bytes().replace(b"\n", b"\r\n"))
     record.write_text(json.dumps(json.loads(record.read_text()), indent=4, sort_keys=True), "utf-8-sig", newline="\r\n")
     assert cli("verify", record, "--witness", resaved).status == 0
+
+
+async def test_a_damaged_or_old_witness_never_reads_as_cheating(house, cli, tmp_path):
+    async with two_seats(house.url) as seats:
+        await roll_in_turn(seats, 0, 4)
+        await seats[0].stop()
+        record = (await seats[0].result()).save(tmp_path)[-1]
+    lines = seats[0].witness_path.read_bytes().splitlines(keepends=True)
+    for n in range(1, len(lines) - 3):
+        for kept, verdicts in ((lines[:n] + lines[n + 1 :], (0, 2)), (lines[:n], (0, 2, 3))):
+            (tmp_path / "copy").write_bytes(b"".join(kept))
+            assert cli("verify", record, "--witness", tmp_path / "copy").status in verdicts, n
+    assert cli("verify", record, "--witness", record).status == 2
+
+
+def test_a_strangers_signature_accuses_no_house(cli, tmp_path):
+    genuine, forged = VECTORS / "records/sealed-dice.json", json.loads((VECTORS / "records/timeout.json").read_text())
+    assert (
+        cli("verify", genuine, "--witness", VECTORS / "records/timeout.json", "--json").json["errorCode"]
+        == "log_forked"
+    )
+    key, stranger = json.loads(forged["events"][0])["houseKey"], HouseKey(bytes(32))
+    lines = [line.replace(key, stranger.public).encode() for line in forged["events"]]
+    receipt = stranger.receipt(json.loads(lines[0])["tableId"], len(lines), Log(lines).digest(len(lines)))
+    (tmp_path / "forged").write_bytes(Record.of(lines, [receipt]).to_json())
+    (tmp_path / "unsigned").write_bytes(Record.of([forged["events"][0].encode(), b"junk"]).to_json())
+    assert [cli("verify", genuine, "--witness", tmp_path / name).status for name in ("forged", "unsigned")] == [2, 2]
+    assert cli("verify", tmp_path / "forged", "--house-key", key, "--json").json == {
+        "ok": False,
+        "errorCode": "wrong_house_key",
+    }

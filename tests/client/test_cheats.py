@@ -12,14 +12,18 @@ from fairdice_client import Device, DiceRules, Settings, Verdict, preset
 from fairdice_client.bots.bot import Bot
 from fairdice_client.bots.duel import duel
 from fairdice_client.bots.habits import Flaky
+from fairdice_client.checker import Checker
 from fairdice_client.errors import Accusation
+from fairdice_client.witness import FORMAT, Intended, Saw
 from fairdice_protocol.table import actions, commands, events
 from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.table.messages import Hello, Resume, Welcome
 from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
 from tests.support.needs import ROOT
 from tests.support.network import get, roll_in_turn, two_seats
+from tests.support.tables import KEY, Bench
 
 ROW = re.compile(r"^\| `([a-z-]+)` \| (both|sealed|blind) \| [^|]+ \| `(\w+)` \| ([^|]+) \|$", re.MULTILINE)
 GAMES = {"dice": DiceRules(games=2), "backgammon": preset("backgammon", 2, cube=False)}
@@ -48,6 +52,8 @@ async def test_the_client_catches_the_cheat_in_time(game, name, scheme, code, wh
             caught, verdict, seen = error.code, error.verdict, json.loads(error.evidence.read_text())["events"]
             assert str(error.evidence) in str(error)
             assert cli("verify", error.evidence).status in ((0, 1) if name == "split-log" else (1, 3))
+            if name != "split-log":
+                assert cli("verify", error.evidence, "--witness", error.witness).status == verdict
     assert caught == code
     assert verdict is (Verdict.INCOMPLETE if code in ("secret_unanswered", "house_silent") else Verdict.INVALID)
     kinds = [json.loads(event)["type"] for event in seen]
@@ -159,3 +165,47 @@ async def test_no_false_alarm_in_a_thousand_honest_games_with_dropped_connection
     results = await playing
     assert {result.verdict for result in results} == {Verdict.VERIFIED}
     assert sum(len(result.proofs) for result in results) == 1000 and restarts >= 2
+
+
+async def test_a_proof_without_the_roll_that_a_link_was_sent_for_is_incomplete(tmp_path, cli):
+    class TakesTheLinkAndFallsSilent(Cheat):
+        def command(self, table, seat, command):
+            if not isinstance(command, commands.Roll):
+                return command
+            table.freeze()
+            table.halt("operator", 0)
+            return None
+
+    async with (
+        DishonestHouse(TakesTheLinkAndFallsSilent) as house,
+        two_seats(house.url, Settings(scheme="blind"), patience=0.5) as (victim, _),
+    ):
+        with pytest.raises(fairdice.HouseSilent):
+            await victim.roll()
+        (tmp_path / "proof.json").write_bytes((await get(f"{house.url}/proofs/{victim.game.id}"))[1])
+    run = cli("verify", tmp_path / "proof.json", "--witness", victim.witness_path, "--json")
+    assert (run.status, run.json["errorCode"]) == (3, "secret_unanswered")
+
+
+async def test_a_welcome_with_no_log_ends_in_patience_not_in_a_hang():
+    class ShowsNothing(Cheat):
+        def show(self, table, seat, event):
+            return None
+
+    async with DishonestHouse(ShowsNothing) as house:
+        with pytest.raises(fairdice.HouseSilent):
+            await fairdice.create(house.url, patience=0.3).__aenter__()
+
+
+def test_a_house_cannot_overstate_the_log_to_a_device_that_takes_over():
+    bench = Bench().give_all()
+    bench.send(0, commands.Leave)
+    checker = Checker(Intended(FORMAT, "http://127.0.0.1", Resume(version=1, token="00" * 32)))
+    entries = [
+        Hello(1, KEY.public, ()),
+        Welcome(bench.table.id, 0, 1000),
+        *(Saw(e.decode()) for e in bench.table.log.events),
+    ]
+    with pytest.raises(RuleError, match="but it had 1000"):
+        for entry in entries:
+            checker.take(entry)

@@ -13,7 +13,7 @@ from fairdice_client.bots.duel import duel
 from fairdice_client.bots.habits import HABITS
 from fairdice_protocol.table import actions
 from fairdice_server.keys import Keys
-from tests.support.network import Embedded, roll_in_turn, two_seats
+from tests.support.network import Embedded, get, roll_in_turn, two_seats
 
 both_schemes = pytest.mark.parametrize("scheme", ["sealed", "blind"])
 
@@ -120,7 +120,9 @@ async def test_every_game_and_rematch_has_fresh_randomness(house, scheme):
 async def test_with_no_referee_only_the_applications_call_releases_a_link(house):
     async with two_seats(house.url, Settings(scheme="blind")) as (first, second):
         roll = asyncio.create_task(first.roll("discard"))
-        wrong = [asyncio.create_task(second.expect(*stated)) for stated in ((0, "turn"), (1, "discard"))]
+        later = asyncio.create_task(second.expect(1, "discard"))
+        with pytest.raises(fairdice.Refused, match="of the kind 'discard'"):
+            await second.expect(0, "turn")
         await second.until(lambda: second.table.ask)
         await second.receipt()
         await asyncio.sleep(0.1)
@@ -128,8 +130,26 @@ async def test_with_no_referee_only_the_applications_call_releases_a_link(house)
         with pytest.raises(fairdice.Refused, match="link has been sent"):
             await first.act(actions.Double())
         assert await second.expect(0, "discard") == await roll
-        for task in wrong:
-            task.cancel()
+        later.cancel()
+
+
+async def test_crossed_blind_asks_refuse_the_later_instead_of_hanging(house):
+    async with two_seats(house.url, Settings(scheme="blind", rules=DiceRules(turns="either"))) as seats:
+        calls = [asyncio.create_task(seat.roll()) for seat in seats]
+        (lost,), (won,) = await asyncio.wait(calls, return_when=asyncio.FIRST_COMPLETED)
+        assert "asked for this roll first" in str(lost.exception())
+        assert await seats[calls.index(lost)].expect(0) == await won
+
+
+async def test_a_link_does_not_overtake_a_stop_that_is_on_its_way(house):
+    async with two_seats(house.url, Settings(scheme="blind", rules=DiceRules(games=2))) as (first, _):
+        await first.my_turn()
+        stopped, rolled = await asyncio.gather(first.stop(), first.roll(), return_exceptions=True)
+        assert stopped is None and isinstance(rolled, fairdice.GameOver)
+        await first.until(lambda: len(first.table.games) == 2)
+    async with fairdice.resume(first.witness_path) as again:
+        games = again.games()
+        assert [(await anext(games)).number] == [1]
 
 
 async def test_when_either_may_roll_two_calls_at_once_give_two_rolls(house):
@@ -164,6 +184,9 @@ async def test_a_key_is_pinned_and_followed_through_its_replacement(house, tmp_p
         *_, record = (await seats[0].result()).save(tmp_path)
     assert old != new == Keys.load(house.data).current.public
     assert [cli("verify", record, "--house-key", key).status for key in (old, new, "00" * 32)] == [0, 0, 1]
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"successions": []}))  # As if saved beforehand.
+    (tmp_path / "keys").write_bytes((await get(f"{house.url}/keys"))[1])
+    assert [cli("verify", record, "--house-key", key).status for key in (old, tmp_path / "keys")] == [0, 0]
     async with fairdice.create(house.url) as seat:
         assert seat.table.house_key == new
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from fairdice_protocol.dice.proof import check_proof
-from fairdice_protocol.table.messages import invitation_for
+from fairdice_protocol.table.invitation import invitation_for
 from tests.support.network import Wire, get, prepare, seat_two
 
 

@@ -14,7 +14,7 @@ from websockets.asyncio.client import connect
 
 import fairdice_client as fairdice
 from fairdice_protocol.dice import sealed
-from fairdice_protocol.table.messages import invitation_for
+from fairdice_protocol.table.invitation import invitation_for
 from fairdice_server import Config, Server
 
 FAIRDICE = [sys.executable, "-m", "fairdice_cli"]

@@ -11,6 +11,7 @@ from .examination import Examined, GameDice, Sample
 
 FALSE_ALARM_RATE = 0.01  # The chance that fair dice raise any flag in a whole audit, however many players it has.
 
+_FEWEST_ROLLS = 30
 _FACE_NAMES = ("ones", "twos", "threes", "fours", "fives", "sixes")
 
 
@@ -35,6 +36,8 @@ class Finding(NamedTuple):
 
     @property
     def sentence(self) -> str:
+        if not self.unusual and self.rolls < _FEWEST_ROLLS:
+            return f"Only {self.rolls} rolls: too few to tell much."
         if not self.unusual:
             seen, expected, _ = self.measures.doubles
             return f"Nothing unusual: {seen:,} doubles in {self.rolls:,} rolls, against {expected:,.0f} expected."
@@ -76,7 +79,7 @@ class Audit:
     def method(self) -> str:
         return (
             f"Opening rolls are left out of the doubles. Each p-value is corrected for the {self.tests:,} tests made,"
-            f" so fair dice raise a flag in at most {FALSE_ALARM_RATE:.0%} of audits."
+            f" so fair dice raise a flag in at most {FALSE_ALARM_RATE:.0%} of audits. A p of 1 means ordinary."
         )
 
 

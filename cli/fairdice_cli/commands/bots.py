@@ -74,7 +74,8 @@ class _Run:
             "house_key": options.house_key,
             "patience": options.patience,
         }
-        self._scoreboard = Scoreboard(self._names[0], "the opponent" if self._alone else self._names[1])
+        title = f"{options.habit} {self._names[0]}" if options.habit else self._names[0]
+        self._scoreboard = Scoreboard(title, "the opponent" if self._alone else self._names[1])
         self._seats: dict[int, Seat] = {}
 
     async def play(self) -> Scoreboard:

@@ -8,6 +8,7 @@ from pathlib import Path
 from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
+from fairdice_web.site import pages
 
 from ..arguments import Failure, Parser, between
 from ..running import run_async, stop_signal
@@ -43,7 +44,7 @@ def _load(name: str) -> type[Cheat]:
 
 
 async def _serve(cheat: type[Cheat], port: int) -> None:
-    stop = stop_signal()
-    async with DishonestHouse(cheat, port) as house:
-        print(f"Cheating on {house.url}\nHouse key {house.key.public}", flush=True)
-        await stop.wait()
+    with stop_signal() as stop:
+        async with DishonestHouse(cheat, port, pages()) as house:
+            print(f"Cheating on {house.url}\nHouse key {house.key.public}", flush=True)
+            await stop.wait()

@@ -73,7 +73,7 @@ async def _cheated(options: argparse.Namespace, settings: Settings, out: Path) -
     async with DishonestHouse(CHEATS[options.cheat]) as house:
         print(f"A dishonest house is serving on {house.url}\nIts cheat: {CHEATS[options.cheat].__doc__}")
         try:
-            result = await _play(house.url, settings, out, patience=2)
+            result = await _play(house.url, settings, out, patience=2, keep_witnesses=True)
         except Accusation as error:
             print(f"\nCaught: {error}")
             return error.verdict
@@ -83,7 +83,7 @@ async def _cheated(options: argparse.Namespace, settings: Settings, out: Path) -
     return result.verdict
 
 
-async def _play(url: str, settings: Settings, out: Path, patience: float) -> Result:
+async def _play(url: str, settings: Settings, out: Path, patience: float, keep_witnesses: bool = False) -> Result:
     print(f"{_NAMES[0]} and {_NAMES[1]} sit down: {describe_settings(settings)}")
     narrators: list[asyncio.Task[None]] = []
 
@@ -91,7 +91,7 @@ async def _play(url: str, settings: Settings, out: Path, patience: float) -> Res
         narrators.append(asyncio.create_task(_narrate(seat)))
 
     try:
-        device = Device(out, remember=False)
+        device = Device(out, remember=keep_witnesses)
         return await duel(url, settings, (Bot(), Bot()), _NAMES, start_narrating, device=device, patience=patience)
     finally:
         await asyncio.gather(*narrators)

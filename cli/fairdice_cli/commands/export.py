@@ -6,7 +6,6 @@ from pathlib import Path
 from fairdice_protocol.table.errors import RuleError
 from fairdice_protocol.table.matfile import mat_text
 from fairdice_protocol.table.record import check_record
-from fairdice_protocol.table.referees.backgammon import Backgammon
 from fairdice_protocol.table.state import CLOSED
 from fairdice_protocol.table.wire import encode
 from fairdice_protocol.verdict import Verdict
@@ -34,10 +33,10 @@ def run(arguments: list[str]) -> int:
                 path = Path(options.proofs, f"{game.id}.proof.json")
                 path.write_bytes(encode(proof) + b"\n")
                 print(path)
-    elif not isinstance(table.referee, Backgammon) or not table.games:
-        raise Failure("no backgammon was played at this table; --proofs DIR writes any proofs that it has")
+    elif text := mat_text(table.log.events):
+        sys.stdout.buffer.write(text.encode())
     else:
-        sys.stdout.buffer.write(mat_text(table.log.events).encode())
+        raise Failure("no backgammon was played at this table; --proofs DIR writes any proofs that it has")
     if table.phase is not CLOSED:
         raise Failure("the record stops before the table closed, so this is only part of it", Verdict.INCOMPLETE)
     return 0

@@ -14,7 +14,7 @@ from fairdice_protocol.verdict import Verdict
 from fairdice_server import Config, Server
 
 from ..arguments import Failure, Parser, hex32, output_folder
-from ..running import run_async
+from ..running import run_async, stop_signal
 from ..table_options import STRATEGIES, add_table_options, check_agreed, expected_failures, settings_from, strategy
 from ..terminal.keyboard import Keyboard
 from ..terminal.narration import describe_settings
@@ -68,14 +68,20 @@ async def _offline(options: argparse.Namespace) -> Verdict:
                 ):
                     print(f"\n{describe_settings(settings).capitalize()}.")
                     result, _ = await asyncio.gather(_play_or_forfeit(seat, keyboard), bot.play(other))
-                if not await _conclude(result, options, keyboard):
+                if not await _conclude(result, None, options, keyboard):
                     return result.verdict
 
 
 async def _play_or_forfeit(seat: Seat, keyboard: Keyboard) -> Result:
-    """An offline table does not outlive the program, so it is closed and revealed when the input ends."""
-    with suppress(EOFError):
-        return await Player(seat, keyboard).play()
+    """An offline table does not outlive the program, so it is closed and revealed on Ctrl-C or the input's end."""
+    with stop_signal() as stop:
+        playing, interrupted = asyncio.create_task(Player(seat, keyboard).play()), asyncio.create_task(stop.wait())
+        await asyncio.wait([playing, interrupted], return_when=asyncio.FIRST_COMPLETED)
+    interrupted.cancel()
+    playing.cancel()
+    with suppress(EOFError, asyncio.CancelledError):
+        return await playing
+    print("\nAn offline match cannot be resumed, so it ends here.")
     await seat.leave()
     return await seat.result()
 
@@ -85,9 +91,9 @@ async def _online(options: argparse.Namespace) -> Verdict:
     while True:
         async with seat:
             result = await _play_or_pause(seat, keyboard)
-        if result is None or not await _conclude(result, options, keyboard):
+        if result is None or not await _conclude(result, seat.witness_path, options, keyboard):
             return result.verdict if result else Verdict.INCOMPLETE
-        print("Waiting for your opponent to agree…")
+        print("Waiting for your opponent to agree. Ctrl-C stops waiting.")
         seat = seat.rematch()
 
 
@@ -131,12 +137,13 @@ async def _play_or_pause(seat: Seat, keyboard: Keyboard) -> Result | None:
             )
 
 
-async def _conclude(result: Result, options: argparse.Namespace, keyboard: Keyboard) -> bool:
+async def _conclude(result: Result, witness: Path | None, options: argparse.Namespace, keyboard: Keyboard) -> bool:
     """True if the player wants a rematch."""
     *_, record = result.save(options.out or Device().home / "matches")
     print(f"\n{result}\nThe proofs and the record are in {record.parent}")
     if not result.table.games:
         return False
+    print(f"To check again: fairdice verify {record}" + (f" --witness {witness}" if witness else ""))
     print(f"To analyse the match: fairdice export {record} > match.mat")
     with suppress(EOFError):
         played_out = result.table.closed is not None and result.table.closed.reason == "played"

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import json
+import os
 import re
 import sys
 
@@ -20,7 +21,7 @@ def run(arguments: list[str]) -> int:
     parser = Parser("verify", __doc__)
     parser.add_argument("file", metavar="FILE", help="a proof or a record; - reads standard input")
     parser.add_argument("--expected-commitment", metavar="HEX", help="the whole seal, as you saw it before the game")
-    parser.add_argument("--house-key", metavar="HEX", help="the key that should have signed the record")
+    parser.add_argument("--house-key", metavar="HEX|FILE", help="the key that should have signed, or a copy of /keys")
     parser.add_argument(
         "--witness", metavar="FILE", action="append", default=[], help="a seat's witness, or its copy of the record"
     )
@@ -29,8 +30,15 @@ def run(arguments: list[str]) -> int:
     options = argparse.Namespace(json="--json" in arguments, lang="en")
     try:
         parser.parse_args(arguments, options)
-        seal = _hex_flag("--expected-commitment", options.expected_commitment)
-        anchors = Anchors(seal, _hex_flag("--house-key", options.house_key), tuple(options.witness))
+        anchors = Anchors(_hex_flag("--expected-commitment", options.expected_commitment), None, tuple(options.witness))
+        if options.house_key and os.path.isfile(options.house_key):
+            from ..verification.records import read_keys
+
+            anchors.house_key, anchors.successions = read_keys(options.house_key)
+        else:
+            anchors.house_key = _hex_flag("--house-key", options.house_key)
+        if any(os.path.realpath(path) == os.path.realpath(options.file) for path in options.witness):
+            raise Unreadable("invalid_arguments", "own_witness")
         report = verify_file(options.file, anchors)
     except Unreadable as error:
         report = Report.unreadable(error)

@@ -28,15 +28,31 @@ class Display:
             (n for n, data in enumerate(log) if isinstance(events.decode_event(data), events.Started)), default=1
         )
         self._told = Table.replay(log[:started], audit=False)
+        self._company = self._present()
 
     def say(self, text: str, style: str = "") -> None:
         self._console.print(text, style=style)
 
+    def is_behind(self) -> bool:
+        return len(self._told.log.events) < len(self._seat.table.log.events) or self._company != self._present()
+
     def catch_up(self) -> None:
+        if self._company != (present := self._present()) and not self._seat.closed:
+            opponent = self._name(1 - self._seat.number)
+            if present[0] != self._company[0]:
+                self.say("Connected again." if present[0] else "\nThe connection is lost. Trying again…", "yellow")
+            elif self._told.games:
+                self.say(f"{opponent} is back." if present[1] else f"\n{opponent} is away.", "yellow")
+        self._company = present
         for data in self._seat.table.log.events[len(self._told.log.events) :]:
             match = match_at(self._told)
             boards = match.board(0), match.board(1)
             self._tell(self._told.read(data), boards)
+
+    def show_waiting(self) -> None:
+        self.catch_up()
+        self.show_board()
+        self.say(f"Waiting for {self._name(1 - self._seat.number)}…", "dim")
 
     def show_board(self, board: Board | None = None) -> None:
         table, me = self._seat.table, self._seat.number
@@ -53,6 +69,9 @@ class Display:
         top, bottom = self._player_lines(1 - me, "O", board.flip()), self._player_lines(me, "X", board)
         self._console.print()
         self._console.print(draw(board, [*top, "", "", *middle, "", "", *bottom]))
+
+    def _present(self) -> tuple[bool, bool]:
+        return self._seat.connected, self._seat.presence[1 - self._seat.number]
 
     def _player_lines(self, seat: int, symbol: str, board: Board) -> list[str]:
         table = self._seat.table

@@ -4,7 +4,7 @@ from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.settings import DiceRules, Settings
 from fairdice_protocol.table.state import Table
 
-from ..verification.records import ending_of
+from ..verification.records import ending_of, score_of
 
 
 def describe_settings(settings: Settings) -> str:
@@ -31,6 +31,10 @@ def game_sealed(game: Game) -> str:
 
 def game_ended(table: Table, game: Game) -> str:
     assert game.ended is not None
-    score = "" if isinstance(table.settings.rules, DiceRules) else " Score {}-{}.".format(*game.ended.score)
+    score = (
+        ""
+        if isinstance(table.settings.rules, DiceRules)
+        else f" {score_of(table, game.ended.score).in_language('en')}."
+    )
     checked = f" Its {len(game.rolls)} rolls match the seal." if len(game.rolls) > 1 else ""
     return ending_of(table, game).in_language("en") + score + checked

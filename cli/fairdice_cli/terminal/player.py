@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import sys
 from contextlib import suppress
 
 from fairdice_client import GameOver, Refused, Result, Seat
@@ -36,10 +37,10 @@ _WORDS: dict[str, Action] = {
     "beaver": actions.Beaver(),
     "accept": actions.Accept(),
     "decline": actions.Decline(),
-    "resign": actions.Resign(1),
     **{f"resign {name}": actions.Resign(level) for level, name in LEVELS.items()},  # type: ignore[arg-type]
 }
 _MOVES_SHOWN = 60
+_QUICK_REPLY_SECONDS = 0.7
 
 
 class Player:
@@ -55,7 +56,7 @@ class Player:
         narrating = asyncio.create_task(self._narrate())
         try:
             async for _ in self._seat.games():
-                while await self._seat.my_turn():
+                while await self._wait_for_turn():
                     with suppress(GameOver):
                         await self._take_turn()
             return await self._seat.result()
@@ -65,8 +66,23 @@ class Player:
             self._display.catch_up()
 
     async def _narrate(self) -> None:
-        async for _ in self._seat.events(len(self._seat.table.log.events)):
+        while not self._seat.closed:
+            await self._seat.until(self._display.is_behind)
             self._display.catch_up()
+
+    async def _wait_for_turn(self) -> bool:
+        """Shows the board if the opponent takes a while, and takes the words that need no turn."""
+        turn = asyncio.create_task(self._seat.my_turn())
+        try:
+            if not (await asyncio.wait([turn], timeout=_QUICK_REPLY_SECONDS))[0]:
+                self._display.show_waiting()
+            while not turn.done() and sys.stdin.isatty():  # Piped input is a script for this player's own turns.
+                with suppress(GameOver):
+                    if not await self._obey_at_any_time(await self._ask("", until=turn)):
+                        self._display.say("It is not your turn. You can type help, board or quit.", "dim")
+            return await turn
+        finally:
+            turn.cancel()
 
     async def _take_turn(self) -> None:
         seat, match = self._seat, self._match
@@ -84,15 +100,15 @@ class Player:
                 except (IllegalAction, Refused) as error:
                     self._display.say(f"No: {printable(str(error))}.", "yellow")
 
-    async def _ask(self, prompt: str) -> str:
-        """Stops asking if the table moves on, as it does when a clock runs out."""
+    async def _ask(self, prompt: str, until: asyncio.Future[bool] | None = None) -> str:
+        """Stops asking when `until` is done, or by default when the table moves on, as when a clock runs out."""
         step = self._seat.table.step
         typed = asyncio.create_task(self._keyboard.ask(prompt))
-        moved_on = asyncio.create_task(self._seat.until(lambda: self._seat.table.step != step))
+        moved_on = asyncio.create_task(self._seat.until(lambda: until is None and self._seat.table.step != step))
         try:
-            await asyncio.wait([typed, moved_on], return_when=asyncio.FIRST_COMPLETED)
-            if moved_on.done():
-                moved_on.result()
+            await asyncio.wait([typed, until or moved_on], return_when=asyncio.FIRST_COMPLETED)
+            if not typed.done():
+                (until or moved_on).result()
                 raise GameOver("the table has moved on")
             return typed.result()
         finally:
@@ -114,8 +130,8 @@ class Player:
         match, words = self._match, " ".join(line.split())
         if words in _WORDS:
             await self._seat.act(_WORDS[words])
-        elif words in ("help", "?"):
-            self._display.say(_HELP)
+        elif await self._obey_at_any_time(words):
+            return
         elif words == "hint":
             self._display.say(f"Hint: {self._hint(copy.copy(match))}")
         elif words == "moves":
@@ -123,18 +139,27 @@ class Player:
             self._display.say(
                 "\n".join(plays[:_MOVES_SHOWN] + ["…"] * (len(plays) > _MOVES_SHOWN)) or "No dice to play."
             )
-        elif words in ("undo", "u", "board"):
-            self._draft = None
-            self._display.show_board()
-        elif words in ("quit", "exit", "q"):
-            if await self._ask("Forfeit the whole match? yes or no > ") in ("y", "yes"):
-                await self._seat.leave()
+        elif words == "resign":
+            raise IllegalAction("say how much you resign: resign single, resign gammon or resign backgammon")
         elif match.phase == "play":
             await self._play(words)
         elif match.phase == "roll" and words in ("", "roll", "r"):
             await self._seat.roll()
         elif words:
             raise IllegalAction("that means nothing here; type help to see what does")
+
+    async def _obey_at_any_time(self, words: str) -> bool:
+        if words in ("help", "?"):
+            self._display.say(_HELP)
+        elif words in ("undo", "u", "board"):
+            self._draft = None
+            self._display.show_board()
+        elif words in ("quit", "exit", "q"):
+            if await self._keyboard.ask("Forfeit the whole match? yes or no > ") in ("y", "yes"):
+                await self._seat.leave()
+        else:
+            return False
+        return True
 
     async def _play(self, words: str) -> None:
         match = self._match

@@ -8,11 +8,11 @@ from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.record import FORMAT, Gap, Record, check_record, find_gap, signed_length
 from fairdice_protocol.table.referees.backgammon import Backgammon
-from fairdice_protocol.table.signing import same_house
+from fairdice_protocol.table.signing import PublishedKeys, Succession, same_house
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 
-from ..files import Unreadable
+from ..files import Unreadable, parse_json, read_text
 from .report import Anchors, Report, Sentence, headline
 
 
@@ -21,7 +21,7 @@ def load_record(document: Any, path: str) -> Record:
     if document["format"] != FORMAT:
         raise Unreadable("unsupported_format", "newer_format", path=path, detail=document["format"])
     try:
-        return msgspec.convert(document, Record)
+        return msgspec.convert(document, Record, strict=False)  # Numbers count by value, as in a proof.
     except (msgspec.ValidationError, UnicodeError) as error:
         raise RuleError(Code.MALFORMED_EVENT, str(error)) from None
 
@@ -30,11 +30,14 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
     record = None
     try:
         record = load_record(document, path)
+        # The key comes first: what a stranger has signed says nothing about the house.
+        key = opening_of(record).house_key
+        if anchors.house_key and not same_house(anchors.house_key, key, anchors.successions or record.successions):
+            lines = Sentence(Code.WRONG_HOUSE_KEY), Sentence("key_may_be_older", key=key)
+            return Report.failure(Verdict.INVALID, Code.WRONG_HOUSE_KEY, *lines)
         table = check_record(record)
     except RuleError as error:
         return invalid_log(error, record)
-    if anchors.house_key and not same_house(anchors.house_key, table.house_key, record.successions):
-        return invalid_log(RuleError(Code.WRONG_HOUSE_KEY, f"the record's key is {table.house_key}"))
     if anchors.seal and not any(game.seal == anchors.seal for game in table.games):
         return Report.failure(Verdict.INVALID, "observed_commitment_mismatch", Sentence("observed_commitment_mismatch"))
     report = _verified(table, anchors)
@@ -44,11 +47,28 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
         report = hold_record_against(anchors.witnesses, record, table, report)
     else:
         report.unproved += [Sentence("unproved_assertion"), Sentence("unproved_same_log")]
-    if report.verdict is Verdict.VERIFIED and (gap := find_gap(table)):
-        return incomplete(gap, table)
-    if report.verdict is Verdict.VERIFIED and not anchors.house_key and "witness" not in anchors_used(report):
+    if report.verdict is not Verdict.VERIFIED:
+        return report
+    if not anchors.house_key and "witness" not in anchors_used(report):
         report.unproved.insert(0, Sentence("unproved_key", key=table.house_key))
+    if gap := find_gap(table):
+        report = incomplete(gap, table)
+    if record.accusation:
+        report.lines.insert(1, Sentence("accusation", code=record.accusation))
     return report
+
+
+def opening_of(record: Record) -> Table:
+    return Table(record.events[0].encode(errors="replace") if record.events else b"")
+
+
+def read_keys(path: str) -> tuple[str, tuple[Succession, ...]]:
+    """A house's key and the hand-overs that led to it, as it publishes them at /keys."""
+    try:
+        keys = msgspec.convert(parse_json(read_text(path), path), PublishedKeys)
+    except msgspec.ValidationError:
+        raise Unreadable("invalid_arguments", "not_keys", path=path) from None
+    return keys.house_key, keys.successions
 
 
 def anchors_used(report: Report) -> list[str]:
@@ -65,7 +85,7 @@ def invalid_log(error: RuleError, record: Record | None = None) -> Report:
         report.lines.append(Sentence("at_event", event=n))
         if record is not None:
             signed = report.reply["signedByHouse"] = signed_length(record) > n
-            key = Table(record.lines()[0]).house_key if signed else None
+            key = report.reply["houseKey"] = opening_of(record).house_key if signed else None
             report.lines.append(Sentence("house_signed" if signed else "house_did_not_sign", key=key))
     return report
 
@@ -79,6 +99,10 @@ def player_name(table: Table, seat: int | None) -> str:
     if seat is None or seat >= len(table.players):
         return "-"
     return table.players[seat].name.strip() or table.players[seat].player_id
+
+
+def score_of(table: Table, score: tuple[int, int]) -> Sentence:
+    return Sentence("score", first=player_name(table, 0), left=score[0], second=player_name(table, 1), right=score[1])
 
 
 def ending_of(table: Table, game: Game) -> Sentence:
@@ -118,7 +142,7 @@ def _summary(table: Table) -> list[Sentence]:
     lines = [Sentence("table", table=table.id, left=player_name(table, 0), right=player_name(table, 1))]
     lines += [_game_line(table, game) for game in table.games if game.ended]
     if isinstance(table.referee, Backgammon):
-        lines.append(Sentence("score", left=table.referee.score[0], right=table.referee.score[1]))
+        lines.append(score_of(table, table.referee.score))
     return lines
 
 

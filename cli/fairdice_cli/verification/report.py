@@ -1,9 +1,14 @@
 """The outcome of checking one file: a reply for programs, and sentences for people."""
 
+from typing import TYPE_CHECKING
+
 from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable
 from .wording import say
+
+if TYPE_CHECKING:
+    from fairdice_protocol.table.signing import Succession
 
 
 class Sentence:
@@ -27,6 +32,7 @@ class Anchors:
         self.seal = seal
         self.house_key = house_key
         self.witnesses = witnesses
+        self.successions: tuple[Succession, ...] = ()
 
 
 class Report:

@@ -8,34 +8,35 @@ from fairdice_client.witness import Saw, parse_witness
 from fairdice_protocol.dice.proof import CheckedProof, InvalidProof
 from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.game import Game
-from fairdice_protocol.table.record import Record, check_record, compare_records
+from fairdice_protocol.table.record import Gap, Record, check_record, compare_records, signed_statements, unanswered
 from fairdice_protocol.table.schemes.sealed import SealedScheme
 from fairdice_protocol.table.state import Table
 
 from ..files import Unreadable, is_record, is_witness, parse_json, read_text
-from .records import anchors_used, incomplete, invalid_log, load_record
+from .records import anchors_used, incomplete, invalid_log, load_record, opening_of
 from .report import Report, Sentence
 
 
 def hold_record_against(paths: tuple[str, ...], record: Record, table: Table, report: Report) -> Report:
-    seats, gap = set(), None
+    seats, gap, compared = set(), None, False
     try:
         for path in paths:
             anchor = _load(path)
-            if _table_of(anchor, path).id != table.id:
-                raise Unreadable("invalid_arguments", "other_table", path=path)
+            _require_same_table(anchor, table, path)
             if isinstance(anchor, Checker):
-                _continue_witness(anchor, record)
+                gap = _continue_witness(anchor, record) or gap
                 seats.add(anchor.seat)
-                gap = gap or anchor.gap()
-            else:
+            elif statements := signed_statements(anchor):
                 compare_records(record, anchor)
+                compared = compared or max(statement.count for statement in statements) >= record.length - 1
+            else:
+                raise Unreadable("invalid_arguments", "bad_witness", path=path, detail="the house signed none of it")
             _note(report, anchor, path)
     except RuleError as error:
         return invalid_log(error)
     if not seats:
         report.unproved.append(Sentence("unproved_assertion"))
-    if len(seats) < 2 and "record" not in anchors_used(report):
+    if len(seats) < 2 and not compared:
         report.unproved.append(Sentence("unproved_same_log"))
     return incomplete(gap, table) if gap and table.closed else report
 
@@ -55,9 +56,10 @@ def hold_proof_against(paths: tuple[str, ...], document: Any, proof: CheckedProo
         _compare(game, document, proof)
         _note(report, anchor, path)
         ended = ended or game.ended is not None
-        gap = anchor.gap() if isinstance(anchor, Checker) and game is table.game else None
-        if gap and gap.code is Code.SECRET_UNANSWERED:
-            return incomplete(gap, table)
+        if isinstance(anchor, Checker) and anchor.secret_is_out and game is table.game and anchor.seat is not None:
+            has_dice = len(proof.dice) > len(game.rolls) if anchor.link_out else all(document["contributions"])
+            if not has_dice:
+                return incomplete(unanswered(game, anchor.seat), table)
     if "witness" not in anchors_used(report):
         report.unproved.append(Sentence("unproved_contribution"))
     if not ended:
@@ -69,35 +71,44 @@ def _load(path: str) -> Checker | Record:
     """Raises `RuleError` if the witness is of a client that caught the house."""
     text = read_text(path)
     try:
-        if is_witness(text):
-            intended, entries = parse_witness(text.encode())
-        elif is_record(document := parse_json(text, path)):
-            return load_record(document, path)
-        else:
+        if not is_witness(text):
+            if is_record(document := parse_json(text, path)):
+                return load_record(document, path)
             raise WitnessError("it is neither a witness nor a record")
+        checker = Checker.recall(*parse_witness(text.encode()))
     except (WitnessError, RuleError) as error:
         raise Unreadable("invalid_arguments", "bad_witness", path=path, detail=error) from None
-    checker = Checker(intended)
-    for entry in entries:
-        checker.take(entry)
+    if checker.caught:
+        raise checker.caught
     return checker
 
 
-def _table_of(anchor: Checker | Record, path: str) -> Table:
-    lines = anchor.seen if isinstance(anchor, Checker) else anchor.lines()
+def _require_same_table(anchor: Checker | Record, table: Table, path: str) -> None:
+    """Anyone can sign a log with this table's id, so a record must have its key too. A witness is trusted."""
     try:
-        return Table(lines[0] if lines else b"")
+        other = anchor.table if isinstance(anchor, Checker) else opening_of(anchor)
     except RuleError:
-        raise Unreadable("invalid_arguments", "other_table", path=path) from None
+        other = None
+    if other is None or other.id != table.id or (isinstance(anchor, Record) and other.house_key != table.house_key):
+        raise Unreadable("invalid_arguments", "other_table", path=path)
+    if other.house_key != table.house_key:
+        raise RuleError(Code.WRONG_HOUSE_KEY, f"the witness saw the key {other.house_key}")
 
 
-def _continue_witness(checker: Checker, record: Record) -> None:
+def _continue_witness(checker: Checker, record: Record) -> Gap | None:
     """Shows the seat the rest of the log, as if it had stayed connected."""
     for n, (seen, recorded) in enumerate(zip(checker.seen, record.lines(), strict=False)):
         if seen != recorded:
             raise RuleError(Code.LOG_FORKED, f"event {n} is not the one that the witness saw")
-    for event in record.events[len(checker.seen) :]:
-        checker.take(Saw(event))
+    try:
+        for event in record.events[len(checker.seen) :]:
+            checker.take(Saw(event))
+    except RuleError as error:
+        if error.code is not Code.FORGED_DECISION:
+            raise
+        # The witness may be an old copy, or the seat may have moved to another device.
+        return Gap(Code.DECISION_UNWITNESSED, f"the seat acts at event {error.event_number}, after its witness ends")
+    return checker.gap()
 
 
 def _game_of(table: Table, document: Any) -> Game | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from ..errors import GameOver
 from ..result import Result
 from ..seat import Seat
 from .habits import Habit
-from .strategies.base import Strategy
+from .strategies.base import Strategy, StrategyError
 from .strategies.heuristic import HeuristicStrategy
 
 
@@ -42,7 +43,7 @@ class Bot:
         while not game.ended:
             index = len(game.rolls)
             if index % 2 != seat.number:
-                await seat.expect(index)
+                await seat.expect(index, None)
             elif index < self.rolls:
                 await habit.before_turn(seat)
                 await seat.roll(index=index)
@@ -59,7 +60,14 @@ async def _play_backgammon(seat: Seat, match: Match, strategy: Strategy, habit: 
             action = None
         else:
             # In a thread and on a copy, so that a slow strategy stalls neither the connection nor other tables.
-            action = await asyncio.to_thread(choose_action, strategy, copy.copy(match), seat.number)
+            try:
+                action = await asyncio.to_thread(choose_action, strategy, copy.copy(match), seat.number)
+            except StrategyError:
+                raise
+            except Exception as error:  # It is someone else's code, and its failure is no verdict on the dice.
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                where = f"{place.filename}, line {place.lineno}"
+                raise StrategyError(f"{type(strategy).__name__} raised {error!r} at {where}") from error
         await (seat.act(action) if action else seat.roll())
 
 
@@ -68,7 +76,12 @@ def choose_action(strategy: Strategy, match: Match, seat: int) -> actions.Action
     if match.phase == "play":
         assert match.dice is not None
         plays = legal_plays(match.board(seat), match.dice, match.rules)
-        return actions.Play(tuple(strategy.choose_play(match, seat, plays)) if plays else ())
+        play = strategy.choose_play(match, seat, plays) if plays else ()
+        if plays and play not in plays.values():
+            raise StrategyError(
+                f"{type(strategy).__name__}.choose_play returned {play!r}, which is no value of `plays`"
+            )
+        return actions.Play(play)
     if match.phase == "double":
         return actions.Take() if strategy.take(match, seat) else actions.Drop()
     if match.phase == "resignation":

@@ -6,6 +6,7 @@ checker with one die is as good as spending both on it.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from ..dice.rolls import Dice
 from .board import BAR, FACING, HOME, OFF, Board
@@ -13,6 +14,8 @@ from .rules import BackgammonRules, IllegalAction
 
 Move = tuple[int, int]  # One die's (from, to), in the mover's numbering.
 Play = tuple[Move, ...]
+
+_POINTS = range(BAR, OFF, -1)
 
 
 def dice_to_play(dice: Dice) -> tuple[int, ...]:
@@ -31,16 +34,50 @@ def legal_plays(board: Board, dice: Dice, rules: BackgammonRules) -> dict[Board,
 
 def apply_play(board: Board, dice: Dice, play: Play, rules: BackgammonRules) -> Board:
     """The position after `play`, still seen by the mover. Its moves are made in the order given."""
-    unused = list(dice_to_play(dice))
-    if len(play) > len(unused):
-        raise IllegalAction(f"a roll of {dice[0]}-{dice[1]} allows at most {len(unused)} moves")
-    after = board
-    for source, target in play:
-        unused.remove(_die_for(after, source, target, unused))
-        after = after.moved(source, target)
+    after, unused = _make_moves(board, dice, play)
     if unused or _may_be_restricted(board, after, rules):
         _compare_with_other_plays(board, dice, play, after, rules)
     return after
+
+
+def ways_on(board: Board, dice: Dice, made: Play, rules: BackgammonRules) -> list[Play]:
+    """Each run of moves by one checker that can follow `made` in a legal play. Empty once the play is whole."""
+    goals = legal_plays(board, dice, rules)
+
+    def steps(
+        position: Board, unused: tuple[int, ...], points: Iterable[int]
+    ) -> Iterator[tuple[Move, Board, tuple[int, ...]]]:
+        for die in sorted(set(unused), reverse=True):
+            for source in _sources(position, die, points):
+                move, rest = (source, max(source - die, OFF)), list(unused)
+                rest.remove(_die_for(position, *move, rest))
+                yield move, position.moved(*move), tuple(rest)
+
+    @cache
+    def can_finish(position: Board, unused: tuple[int, ...]) -> bool:
+        return position in goals or any(can_finish(after, rest) for _, after, rest in steps(position, unused, _POINTS))
+
+    def runs(position: Board, unused: tuple[int, ...], points: Iterable[int]) -> Iterator[Play]:
+        for move, after, rest in steps(position, unused, points):
+            if can_finish(after, rest):
+                yield (move,)
+                yield from ((move, *run) for run in runs(after, rest, (move[1],) if move[1] else ()))
+
+    position, unused = _make_moves(board, dice, made)
+    if made and not can_finish(position, tuple(unused)):
+        raise IllegalAction("no legal play begins with those moves")
+    return [] if position in goals else list(dict.fromkeys(runs(position, tuple(unused), _POINTS)))
+
+
+def _make_moves(board: Board, dice: Dice, moves: Play) -> tuple[Board, list[int]]:
+    """The position after the moves, and the dice that they leave."""
+    unused = list(dice_to_play(dice))
+    if len(moves) > len(unused):
+        raise IllegalAction(f"a roll of {dice[0]}-{dice[1]} allows at most {len(unused)} moves")
+    for source, target in moves:
+        unused.remove(_die_for(board, source, target, unused))
+        board = board.moved(source, target)
+    return board, unused
 
 
 def _sources(board: Board, die: int, points: Iterable[int]) -> list[int]:

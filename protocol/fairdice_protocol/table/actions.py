@@ -8,11 +8,13 @@ from .wire import Message
 
 Point = Annotated[int, Meta(ge=0, le=25, description="In the mover's numbering: 25 is the bar and 0 is off.")]
 
+Moves = Annotated[tuple[tuple[Point, Point], ...], Meta(max_length=4)]
+
 
 class Play(Message, frozen=True):
     """One (from, to) for each die that is played, in order. Empty when no move is possible."""
 
-    moves: Annotated[tuple[tuple[Point, Point], ...], Meta(max_length=4)]
+    moves: Moves
 
 
 class Double(Message, frozen=True):

@@ -20,11 +20,12 @@ from .wire import encode
 class Dealer:
     """Each method appends to `table.log` until the table is at rest, or raises `RuleError` having changed nothing."""
 
-    __slots__ = ("_key", "_random", "secrets", "table")
+    __slots__ = ("_key", "_random", "revision", "secrets", "table")
 
     def __init__(self, table: Table, key: HouseKey, random: Randomness, secrets: Secrets) -> None:
         self.table = table
         self.secrets = secrets  # Whoever stores new events must store these with them.
+        self.revision = 0  # Rises with anything other than plain play: a new secret, a seal, an ending.
         self._key = key
         self._random = random
 
@@ -46,6 +47,7 @@ class Dealer:
         event: events.Event
         if table.phase is PREPARING and seat in table.waiting:
             event = table.game.scheme.decide(seat, command, self.secrets, n, at)
+            self.revision += 1
         elif type(command) is Roll and table.phase is PLAYING and not (command.link or table.game.scheme.needs_links):
             event = self._deal(n, at, seat, command.kind, None)
         elif type(command) is Link and table.ask and table.waiting == (seat,):
@@ -79,6 +81,7 @@ class Dealer:
 
     def _owed(self, n: int, at: int) -> events.Event:
         table = self.table
+        self.revision += 1
         if table.phase is STARTING:
             self.secrets = {"house": self._random(32)}
             return events.Started(n, at, len(table.games) + 1, _new_id(self._random))

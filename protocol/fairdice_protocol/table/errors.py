@@ -58,6 +58,7 @@ class Code(StrEnum):
 
     # Nothing false was found, but the verdict is "incomplete".
     SECRET_UNANSWERED = auto()
+    DECISION_UNWITNESSED = auto()
     TABLE_UNFINISHED = auto()
     HOUSE_SILENT = auto()
 

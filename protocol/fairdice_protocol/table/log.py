@@ -6,22 +6,24 @@ from hashlib import sha256
 from .commands import Command, resulted_in
 from .events import AnyEvent, decode_event
 
+_STRIDE = 256
+
 
 class Log:
-    __slots__ = ("_hash", "_hashed", "events")
+    __slots__ = ("_checkpoints", "events")
 
     def __init__(self, events: Iterable[bytes] = ()) -> None:
         self.events = list(events)
-        self._hash = sha256()
-        self._hashed = 0
+        self._checkpoints = [sha256()]  # After each stride of events, so that no digest costs more than one stride.
 
     def digest(self, count: int) -> str:
         """SHA-256 of the first `count` events, each followed by a newline. Hashing waits until it is needed."""
-        if count < self._hashed:
-            return Log(self.events[:count]).digest(count)
-        self._hash.update(b"\n".join([*self.events[self._hashed : count], b""]))
-        self._hashed = count
-        return self._hash.hexdigest()
+        for start in range(min(len(self._checkpoints) - 1, count // _STRIDE) * _STRIDE, count + 1, _STRIDE):
+            running = self._checkpoints[start // _STRIDE].copy()
+            running.update(b"\n".join([*self.events[start : min(start + _STRIDE, count)], b""]))
+            if start + _STRIDE <= count:
+                self._checkpoints.append(running)
+        return running.hexdigest()
 
     def result_of(self, seat: int, command: Command) -> AnyEvent | None:
         """The event that an earlier copy of this command gave, if there was one."""

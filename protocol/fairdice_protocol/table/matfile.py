@@ -3,16 +3,17 @@
 from ..backgammon.mat.writing import MatWriter
 from . import actions, events
 from .referees.backgammon import Backgammon
-from .state import STARTING, Table
+from .state import SEATING, STARTING, Table
 
 
-def mat_text(log: list[bytes]) -> str:
-    """The log must have been checked, and must have at least one game."""
+def mat_text(log: list[bytes]) -> str | None:
+    """None if no backgammon was played. The log must have been checked."""
     lines = iter(log)
     table = Table(next(lines), audit=False)
-    while table.phase is not STARTING:
-        table.read(next(lines))
-    assert isinstance(table.referee, Backgammon)
+    while table.phase is SEATING and (line := next(lines, None)):
+        table.read(line)
+    if table.phase is not STARTING or not isinstance(table.referee, Backgammon):
+        return None
     match = table.referee.match
     writer = MatWriter(match.rules, [player.name for player in table.players])
     for event in map(table.read, lines):

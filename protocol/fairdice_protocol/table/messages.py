@@ -1,10 +1,10 @@
 """What travels on a socket besides events and commands. One connection serves one seat or one spectator."""
 
-from hashlib import sha256
 from typing import Literal
 
 import msgspec
 
+from .actions import Moves
 from .commands import AnyCommand
 from .errors import Code, RuleError
 from .events import AnyEvent
@@ -35,10 +35,11 @@ class Claim(Opening, frozen=True, kw_only=True):
 
 
 class Create(Claim, frozen=True, kw_only=True):
-    """Opens a table and takes seat 0."""
+    """Opens a table and takes seat 0. With `computer`, the house passes the invitation to its own bot."""
 
     player: Player
     settings: Settings
+    computer: bool = False
 
 
 class Join(Claim, frozen=True, kw_only=True):
@@ -73,6 +74,28 @@ class Attest(Message, frozen=True):
     """Asks for a receipt for the first `count` events."""
 
     count: Count
+
+
+class Ping(Message, frozen=True):
+    """For a client that cannot send WebSocket pings, such as a browser. The answer is `presence` or `waiting`."""
+
+
+class Guide(Message, frozen=True):
+    """For a client that lacks the rules: asks what the seat may do, having made these moves of its play so far."""
+
+    step: Count
+    moves: Moves = ()
+
+
+class Guidance(Message, frozen=True):
+    """`runs` are the ways in which one checker may move next. None is left once the play is whole."""
+
+    step: Count
+    moves: Moves
+    runs: list[Moves]
+    may_double: bool
+    may_beaver: bool
+    may_resign: list[int]
 
 
 class Hello(Message, frozen=True):
@@ -112,8 +135,8 @@ class Error(Message, frozen=True):
 
 
 AnyOpening = Create | Join | Match | Rematch | Resume | Watch
-FromClient = AnyOpening | Attest | AnyCommand
-FromHouse = Hello | Waiting | Welcome | Presence | Receipt | Error | AnyEvent
+FromClient = AnyOpening | Attest | Ping | Guide | AnyCommand
+FromHouse = Hello | Waiting | Welcome | Presence | Receipt | Guidance | Error | AnyEvent
 
 
 class _Versioned(msgspec.Struct):
@@ -136,8 +159,3 @@ def decode_from_client(data: bytes | bytearray) -> Message:
 
 def decode_from_house(data: bytes) -> Message:
     return decode(_from_house, data, Code.MALFORMED_EVENT)
-
-
-def invitation_for(token: str) -> str:
-    """The invitation to the table that this token created. Being derived, it survives a lost reply."""
-    return sha256(b"fairdice-invitation-v1" + bytes.fromhex(token)).hexdigest()

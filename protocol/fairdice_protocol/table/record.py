@@ -1,5 +1,6 @@
 """A record: a table's whole signed log as one file, and how it is checked."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -12,7 +13,7 @@ from .game import Game
 from .log import Log
 from .signing import Receipt, Succession
 from .state import CLOSED, Table
-from .wire import Count, Struct, encode
+from .wire import Count, Struct
 
 FORMAT: Literal["fairdice-record/1"] = "fairdice-record/1"
 
@@ -20,7 +21,8 @@ FORMAT: Literal["fairdice-record/1"] = "fairdice-record/1"
 class Record(Struct, frozen=True):
     """Events are kept as strings, so that re-indenting the file cannot change the bytes that were signed.
 
-    `receipts` are those that the holder asked for or was handed, beyond the signatures in the log.
+    `receipts` are those that the holder asked for or was handed, beyond the signatures in the log. In evidence,
+    `accusation` is the code with which the holder's client stopped. Nothing checks it: it is the holder's word.
     """
 
     format: Literal["fairdice-record/1"]
@@ -28,6 +30,7 @@ class Record(Struct, frozen=True):
     events: list[str]
     receipts: tuple[Receipt, ...] = ()
     successions: tuple[Succession, ...] = ()
+    accusation: str | None = None
 
     @classmethod
     def of(
@@ -40,7 +43,9 @@ class Record(Struct, frozen=True):
         return [event.encode(errors="replace") for event in self.events]
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(encode(self), indent=1) + b"\n"
+        """In ASCII, which no editor or file system will normalise."""
+        fields = {name: value for name, value in msgspec.to_builtins(self).items() if value is not None}
+        return json.dumps(fields, separators=(",\n", ": ")).encode() + b"\n"
 
 
 class Gap(NamedTuple):
@@ -97,7 +102,7 @@ def signed_length(record: Record) -> int:
 
 
 def compare_records(one: Record, other: Record) -> None:
-    """Refuses if the house signed two different accounts of one table."""
+    """Refuses if the house signed two different accounts. Both must be of one table, under one key."""
     for record, statements in ((one, signed_statements(other)), (other, signed_statements(one))):
         log, signed = Log(record.lines()), signed_length(record)
         for statement in statements:
@@ -121,7 +126,8 @@ def find_gap(table: Table) -> Gap | None:
 
 def unanswered(game: Game, seat: int) -> Gap:
     """The house could work out the dice, and the table ended instead. Nobody can tell whether it looked."""
-    assert game.ended is not None
-    charged = "nobody was charged" if game.ended.seat is None else f"seat {game.ended.seat} was charged"
     message = f"seat {seat} gave its secret for roll {len(game.rolls)} of game {game.number} and got no dice"
-    return Gap(Code.SECRET_UNANSWERED, f"{message}; the table ended ({game.ended.reason}) and {charged}")
+    if ended := game.ended:
+        charged = "nobody was charged" if ended.seat is None else f"seat {ended.seat} was charged"
+        message += f"; the table ended ({ended.reason}) and {charged}"
+    return Gap(Code.SECRET_UNANSWERED, message)

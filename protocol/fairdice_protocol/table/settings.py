@@ -1,6 +1,7 @@
 """What two seats agree on before they sit down. Every seal binds all of it."""
 
 import json
+from hashlib import sha256
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -47,6 +48,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     app: Any = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.rules, (DiceRules, BackgammonRules)):
+            raise ValueError("the rules must be DiceRules(...) or preset(variant, length)")
         force_setattr(self, "timing", self.timing or default_timing(self.rules))
         if not self.max_rolls:
             force_setattr(self, "max_rolls", MAX_ROLLS if self.scheme == "sealed" else DEFAULT_CHAIN_LENGTH)
@@ -62,6 +65,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     def canonical(self) -> bytes:
         """Compare these rather than the objects, for which `true` equals 1."""
         return canonical_json(msgspec.to_builtins(self))
+
+    def digest(self) -> str:
+        return sha256(self.canonical()).hexdigest()
 
     def for_game(self, house_key: str, table_id: str, game: int, score: tuple[int, int]) -> dict[str, Any]:
         """The value that one game's seal binds, and that its proof shows."""

@@ -35,6 +35,11 @@ class Succession(Struct, frozen=True):
         return _verify(self.old_key, self.old_signature, text) and _verify(self.new_key, self.new_signature, text)
 
 
+class PublishedKeys(Struct, frozen=True):
+    house_key: Hex32
+    successions: tuple[Succession, ...]
+
+
 class HouseKey:
     def __init__(self, private: bytes) -> None:
         self._private = Ed25519PrivateKey.from_private_bytes(private)

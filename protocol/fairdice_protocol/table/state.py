@@ -193,6 +193,8 @@ class Table:
         if self.game.scheme.needs_links and (event.link is None) != (len(self.waiting) == 2):
             raise RuleError(Code.NOT_ALLOWED, "an ask carries its link if, and only if, one seat is on turn")
         self.game.scheme.apply(event)
+        if len(self.waiting) == 2:  # Both clocks were running, so a late ask must not leave the other seat no time.
+            self.referee.turn_number += 1
         self.ask = Ask(event.seat, event.kind)
         self._begin_step(event)
 

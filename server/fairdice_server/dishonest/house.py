@@ -1,7 +1,7 @@
 """Serves crooked tables. It keeps everything in memory, runs no clocks, and listens on loopback only."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Self
@@ -13,10 +13,14 @@ from websockets.http11 import Request, Response
 from fairdice_protocol.table import messages
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.messages import Error, Hello, Welcome, decode_from_client, invitation_for
+from fairdice_protocol.table.guidance import guidance
+from fairdice_protocol.table.invitation import invitation_for
+from fairdice_protocol.table.messages import Error, Hello, Welcome, decode_from_client
 from fairdice_protocol.table.signing import HouseKey
 from fairdice_protocol.table.wire import Message, encode
 
+from ..config import Page
+from ..http import response
 from ..ledger import wall_clock
 from .cheat import Cheat
 from .table import CrookedTable
@@ -35,12 +39,13 @@ class DishonestHouse:
 
     url: str
 
-    def __init__(self, cheat: Callable[[], Cheat], port: int = 0) -> None:
+    def __init__(self, cheat: Callable[[], Cheat], port: int = 0, pages: Mapping[str, Page] | None = None) -> None:
         self.key = HouseKey(secrets.token_bytes(32))
         self.tables: dict[str, CrookedTable] = {}
         self.received: list[tuple[int, Command]] = []  # Every command, with the seat that sent it.
         self._cheat = cheat
         self._port = port
+        self._pages = pages or {}
         self._seats: dict[str, tuple[CrookedTable, int]] = {}
         self._vacancies: dict[str | bytes, CrookedTable] = {}  # By invitation, or by settings for a quick match.
         self._guests: list[_Guest] = []
@@ -66,6 +71,11 @@ class DishonestHouse:
                         guest = self._admit(socket, message)
                     elif isinstance(message, messages.Attest):
                         _send(socket, guest.table.receipt(guest.seat, message.count))
+                    elif isinstance(message, messages.Guide):
+                        with suppress(RuleError):
+                            _send(socket, guidance(guest.table.table, guest.seat, message))
+                    elif isinstance(message, messages.Ping):
+                        _send(socket, messages.Presence((True, True)))
                     elif isinstance(message, Command):
                         step = message.step
                         self.received.append((guest.seat, message))
@@ -122,6 +132,8 @@ class DishonestHouse:
     def _http(self, socket: ServerConnection, request: Request) -> Response | None:
         if "Upgrade" in request.headers:
             return None
+        if page := self._pages.get(request.path):
+            return response(HTTPStatus.OK, *page)
         for table in self.tables.values():
             for game in table.table.games:
                 if request.path.startswith(f"/proofs/{game.id}") and (proof := game.proof()):

@@ -1,5 +1,6 @@
 """What the house asks of a database."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -24,6 +25,7 @@ class Batch:
     closed: list[str] = field(default_factory=list)
     passes: dict[bytes, Pass] = field(default_factory=dict)
     proofs: dict[str, bytes] = field(default_factory=dict)
+    counters: Counter[str] = field(default_factory=Counter)  # To be added to the stored ones.
 
 
 class StoreFailed(Exception):
@@ -39,6 +41,8 @@ class Store(Protocol):
     async def read_pass(self, digest: bytes) -> Pass | None: ...
 
     async def read_proof(self, game_id: str) -> bytes | None: ...
+
+    async def read_counters(self) -> dict[str, int]: ...
 
     async def open_tables(self) -> dict[str, bytes]:
         """Each open table's encrypted secrets."""

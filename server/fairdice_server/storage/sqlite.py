@@ -29,6 +29,7 @@ _SCHEMA = f"""
     CREATE TABLE open_tables (table_id TEXT PRIMARY KEY, secrets BLOB NOT NULL) WITHOUT ROWID;
     CREATE TABLE passes (digest BLOB PRIMARY KEY, table_id TEXT NOT NULL, seat INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE proofs (game_id TEXT PRIMARY KEY, proof BLOB NOT NULL);
+    CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE house (key_fingerprint TEXT NOT NULL);
     PRAGMA application_id = {_APPLICATION_ID};
     PRAGMA user_version = {SCHEMA_VERSION};
@@ -71,6 +72,11 @@ class SqliteStore:
                 db.executemany("REPLACE INTO passes VALUES (?, ?, ?)", ((k, *v) for k, v in batch.passes.items()))
             if batch.proofs:
                 db.executemany("REPLACE INTO proofs VALUES (?, ?)", batch.proofs.items())
+            if batch.counters:
+                add = (
+                    "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
+                )
+                db.executemany(add, batch.counters.items())
         self._last_row += 1
         self._remember(batch.appends)
 
@@ -88,6 +94,9 @@ class SqliteStore:
     async def read_proof(self, game_id: str) -> bytes | None:
         rows = self._query("SELECT proof FROM proofs WHERE game_id = ?", game_id)
         return rows[0][0] if rows else None
+
+    async def read_counters(self) -> dict[str, int]:
+        return dict(self._query("SELECT name, value FROM counters"))
 
     async def open_tables(self) -> dict[str, bytes]:
         return dict(self._query("SELECT table_id, secrets FROM open_tables"))

@@ -1,11 +1,13 @@
 import json
 import re
+from hashlib import sha256
 
 import pytest
 
 from fairdice_protocol.backgammon.rules import preset
 from fairdice_protocol.table import actions
 from fairdice_protocol.table.errors import RuleError
+from fairdice_protocol.table.log import Log
 from fairdice_protocol.table.record import Record, check_record, compare_records, find_gap, signed_length
 from fairdice_protocol.table.signing import HouseKey, same_house, successors
 from tests.support.tables import Bench
@@ -68,3 +70,9 @@ def test_a_key_is_handed_over_only_with_both_signatures():
         stranger.public,
         [type(claim)(stranger.public, third.public, claim.old_signature, claim.new_signature)],
     )
+
+
+def test_a_digest_is_right_in_whatever_order_it_is_asked_for():
+    log = Log(b"%d" % n for n in range(1100))
+    for count in (0, 255, 700, 256, 3, 1024, 512, 1100, 1023, 257):
+        assert log.digest(count) == sha256(b"".join(line + b"\n" for line in log.events[:count])).hexdigest()

@@ -186,3 +186,11 @@ def test_the_clock_runs_against_the_seat_whose_link_is_missing():
     bench.ask(0)
     bench.dealer.halt("deadline", bench.table.deadline)
     assert "seat 1 was charged" in find_gap(bench.audited()).message
+
+
+def test_a_late_ask_leaves_the_other_seat_time_for_its_link():
+    bench = Bench(scheme="blind", rules=DiceRules(turns="either"), timing=Timing(delay_ms=1000)).give_all()
+    bench.now += 990
+    bench.ask(0)
+    bench.give(0)
+    assert (bench.table.waiting, bench.table.deadline) == ((1,), bench.now + 1000)

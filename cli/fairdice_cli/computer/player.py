@@ -1,0 +1,50 @@
+"""Takes a seat for each invitation on standard input, and goes back to the matches that it had begun."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import fairdice_client as fairdice
+from fairdice_client import Device, FairdiceError, HouseCaught, Refused, Seat, WitnessError
+from fairdice_client.bots.bot import Bot
+from fairdice_protocol.dice.rolls import MAX_ROLLS
+
+from ..running import run_async
+
+_LOCK_ATTEMPTS = 20  # The previous server's computer may take a moment to notice that its input has ended.
+
+
+async def _play(way_in: Callable[[], Seat], attempts: int) -> None:
+    seat = way_in()
+    try:
+        async with seat:
+            await Bot(rolls=MAX_ROLLS).play(seat)
+    except FairdiceError as error:
+        if isinstance(error, WitnessError) and attempts > 1:
+            await asyncio.sleep(0.25)
+            return await _play(way_in, attempts - 1)
+        print(f"The computer has left a table: {error}", file=sys.stderr)
+        if not isinstance(error, (Refused, HouseCaught)):
+            return None
+    for finished in (f"{seat.witness_path}", f"{seat.witness_path}.lock"):
+        Path(finished).unlink(missing_ok=True)
+    return None
+
+
+async def _main(home: str, url: str, house_key: str) -> None:
+    device, playing = Device(home), set[asyncio.Task[None]]()
+
+    def sit(way_in: Callable[[], Seat], attempts: int) -> None:
+        playing.add(task := asyncio.create_task(_play(way_in, attempts)))
+        task.add_done_callback(playing.discard)
+
+    for witness in device.witnesses():
+        sit(partial(fairdice.resume, witness, url, device=device, house_key=house_key), _LOCK_ATTEMPTS)
+    while invitation := await asyncio.to_thread(sys.stdin.readline):
+        sit(partial(fairdice.join, invitation, name="Computer", device=device, house_key=house_key), attempts=1)
+
+
+if __name__ == "__main__":
+    run_async(_main(*sys.argv[1:]))

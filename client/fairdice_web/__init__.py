@@ -1,0 +1,1 @@
+"""The browser pages, as package data: ES modules that are served as they are written."""
