@@ -10,10 +10,11 @@ demo: $(VENV)/.product
 test: $(VENV)/.tools
 	$(BIN)/pytest -q -n 3
 
-lint: $(VENV)/.tools
+lint: $(VENV)/.tools node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent lint
 
 bench: $(VENV)/.tools
 	$(BIN)/python -m benchmarks
@@ -23,7 +24,11 @@ generated: $(VENV)/.product
 	$(BIN)/fairdice schema > docs/schema.json
 
 clean:
-	rm -rf $(VENV) dist .mypy_cache .ruff_cache .pytest_cache .hypothesis
+	rm -rf $(VENV) node_modules dist .mypy_cache .ruff_cache .pytest_cache .hypothesis
+
+node_modules: package.json
+	npm install --no-audit --no-fund --loglevel=error
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit("fairdice needs Python 3.11 or later" if sys.version_info < (3, 11) else 0)'

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import random
-import re
 
 import pytest
 
@@ -21,17 +20,11 @@ from fairdice_protocol.table.messages import Hello, Resume, Welcome
 from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
-from tests.support.needs import ROOT
 from tests.support.network import get, roll_in_turn, two_seats
+from tests.support.promises import PROMISES
 from tests.support.tables import KEY, Bench
 
-ROW = re.compile(r"^\| `([a-z-]+)` \| (both|sealed|blind) \| [^|]+ \| `(\w+)` \| ([^|]+) \|$", re.MULTILINE)
 GAMES = {"dice": DiceRules(games=2), "backgammon": preset("backgammon", 2, cube=False)}
-PROMISES = [
-    (name, scheme, code, when)
-    for name, schemes, code, when in ROW.findall((ROOT / "docs/cheats.md").read_text())
-    for scheme in (("sealed", "blind") if schemes == "both" else (schemes,))
-]
 
 
 def test_every_cheat_has_a_promise_under_each_of_its_schemes():

@@ -22,6 +22,12 @@ def shared_data(name):
     return path
 
 
+def node_package(path):
+    if not (ROOT / "node_modules" / path).exists():
+        _missing(f"node_modules/{path}, which `npm install` brings,")
+    return ROOT / "node_modules" / path
+
+
 def program(name):
     # Debian installs GNU Backgammon in /usr/games, which is not on root's PATH.
     path = shutil.which(name) or shutil.which(name, path="/usr/games")

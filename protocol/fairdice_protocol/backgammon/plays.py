@@ -66,7 +66,7 @@ def ways_on(board: Board, dice: Dice, made: Play, rules: BackgammonRules) -> lis
     position, unused = _make_moves(board, dice, made)
     if made and not can_finish(position, tuple(unused)):
         raise IllegalAction("no legal play begins with those moves")
-    return [] if position in goals else list(dict.fromkeys(runs(position, tuple(unused), _POINTS)))
+    return list(dict.fromkeys(runs(position, tuple(unused), _POINTS)))
 
 
 def _make_moves(board: Board, dice: Dice, moves: Play) -> tuple[Board, list[int]]:

@@ -67,15 +67,15 @@ class DishonestHouse:
                 step = None
                 try:
                     message = decode_from_client(data.encode() if isinstance(data, str) else data)
-                    if guest is None:
+                    if isinstance(message, messages.Ping):
+                        _send(socket, messages.Presence((True, True)))
+                    elif guest is None:
                         guest = self._admit(socket, message)
                     elif isinstance(message, messages.Attest):
                         _send(socket, guest.table.receipt(guest.seat, message.count))
                     elif isinstance(message, messages.Guide):
                         with suppress(RuleError):
                             _send(socket, guidance(guest.table.table, guest.seat, message))
-                    elif isinstance(message, messages.Ping):
-                        _send(socket, messages.Presence((True, True)))
                     elif isinstance(message, Command):
                         step = message.step
                         self.received.append((guest.seat, message))

@@ -1,0 +1,73 @@
+// The ways to a table. Each gives a client; `await client.open()` connects it.
+
+import { randomHex, requireCrypto } from "./bytes.js";
+import { hashSettings } from "./dice.js";
+import { Follower, Refused } from "./follower.js";
+import { readInvitation } from "./invitation.js";
+import { Seat } from "./seat.js";
+import { withDefaults } from "./settings.js";
+import { isName, isUuid } from "./shapes.js";
+
+/** @typedef {import("./follower.js").Options & {name?: string, playerId?: string}} Options */
+
+/** Opens a table and takes seat 0. With `computer`, the house's own bot takes the other.
+ * @param {string} url @param {object} [settings] @param {Options & {computer?: boolean}} [options] */
+export function create(url, settings = {}, options = {}) {
+  return request(url, { type: "create", computer: Boolean(options.computer) }, settings, { seat: 0 }, options);
+}
+
+/** Pairs with whoever waits with equal settings. @param {string} url @param {object} [settings] @param {Options} [options] */
+export function match(url, settings = {}, options = {}) {
+  return request(url, { type: "match" }, settings, {}, options);
+}
+
+/** @param {string} invitation @param {Options} [options] */
+export async function join(invitation, options = {}) {
+  await requireCrypto();
+  const { secret, terms } = readInvitation(invitation);
+  const player = playerOf(options);
+  const opening = { type: "join", token: randomHex(), player, invitation: secret };
+  return new Seat(intended(invitation, opening, { ...terms, seat: 1, playerId: player.id }), options);
+}
+
+/** The same opponent and settings, once both have asked. @param {Seat} seat at a closed table @param {Options} [options] */
+export async function rematch({ table, number, checker }, options = {}) {
+  const opening = { type: "rematch", token: randomHex(), previous: checker.intended.opening.token };
+  const ids = { playerId: table.players[number].playerId, opponentId: table.players[1 - number].playerId };
+  const terms = { scheme: table.settings.scheme, settings: await hashSettings(table.settings), seat: number, ...ids };
+  return new Seat(intended(checker.intended.address, opening, terms), options);
+}
+
+/** @param {Options & {witness: import("./witness.js").Witness}} options */
+export async function resume(options) {
+  return new Seat({}, options);
+}
+
+/** A spectator. Given an invitation and no id, it shows what that is to without using it up.
+ * @param {string} url @param {string} [tableId] @param {import("./follower.js").Options} [options] */
+export async function watch(url, tableId, options = {}) {
+  const terms = tableId ? { tableId } : readInvitation(url).terms;
+  if (!isUuid(terms.tableId)) throw new Refused("unknown_table");
+  return new Follower(intended(url, { type: "watch", tableId: terms.tableId }, terms), options);
+}
+
+/** @param {string} url @param {object} opening @param {object} given @param {object} terms @param {Options} options */
+async function request(url, opening, given, terms, options) {
+  await requireCrypto();
+  const [settings, player] = [withDefaults(given), playerOf(options)];
+  const agreed = { ...terms, scheme: settings.scheme, settings: await hashSettings(settings), playerId: player.id };
+  return new Seat(intended(url, { ...opening, token: randomHex(), player, settings }, agreed), options);
+}
+
+/** @param {string} url @param {object} opening @param {object} terms */
+function intended(url, opening, terms) {
+  const { origin, pathname } = new URL(url.replace(/^ws/, "http"));
+  const address = origin + pathname.replace(/\/+$/, "");
+  return { type: "intended", format: "fairdice-witness/1", address, opening: { ...opening, version: 1 }, ...terms };
+}
+
+/** @param {Options} options */
+function playerOf({ name = "", playerId = crypto.randomUUID() }) {
+  if (!isName(name)) throw new Refused("bad_name");
+  return { id: playerId.toLowerCase(), name };
+}

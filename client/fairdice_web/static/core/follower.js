@@ -1,0 +1,264 @@
+// Follows one table through lost connections, checking each event. On its own, it is a spectator.
+
+import { Finding, demand, requireCrypto } from "./bytes.js";
+import { Checker } from "./checker.js";
+import { Line } from "./line.js";
+import { sameHouse, succeeds } from "./record.js";
+import { isNotice, parsed } from "./shapes.js";
+import { WitnessError, memoryWitness } from "./witness.js";
+
+/** @typedef {import("./shapes.js").Message} Message */
+/**
+ * @typedef {object} Options
+ * @property {import("./witness.js").Witness} [witness] If it has entries, its seat is resumed. By default, one in memory.
+ * @property {string} [houseKey] Trusted instead of the key pinned on first use.
+ * @property {Pick<Storage, "getItem" | "setItem">} [pins] By default `localStorage`, where there is one.
+ * @property {number} [patience] Milliseconds that the house may be away or late.
+ * @property {number} [keepalive] Milliseconds of quiet before a ping.
+ * @property {typeof WebSocket} [WebSocket]
+ * @property {(event: Message, table: import("./table.js").Table) => void} [onEvent] Each checked event, from the first.
+ * @property {() => void} [onChange] After anything at all has changed.
+ */
+
+/** A request was turned down, or no trusted house answered. Nothing was changed, and nobody is accused. */
+export class Refused extends Error {
+  /** @param {string} code */
+  constructor(code, message = code) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export class Follower {
+  presence = [false, false];
+  /** @type {Error | undefined} Why it has stopped. A Finding accuses the house. */
+  failure;
+  /** @type {Checker} */
+  checker;
+  /** @type {Line | undefined} */
+  #line;
+  /** @type {number | undefined} The log's length at this connection's welcome. */
+  #catchUpTo;
+  #connection = 0;
+  #greeted = false;
+  #wasCurrent = false;
+  #quietFor = 0;
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  /** @type {Promise<unknown>} */
+  #saved = Promise.resolve();
+  /** @type {(() => void)[]} */
+  #waiters = [];
+  #witness;
+
+  /** @param {Message} intended @param {Options} options */
+  constructor(intended, options) {
+    this.checker = new Checker(intended);
+    this.options = options;
+    this.#witness = options.witness ?? memoryWitness();
+    /** @type {Message[]} The witness, for saving as a file. It holds the seat's secrets. */
+    this.entries = [];
+  }
+
+  /** The checked state. It exists once `open` has resolved. */
+  get table() {
+    if (!this.checker.table) throw new Error("no table yet");
+    return this.checker.table;
+  }
+
+  get closed() {
+    return this.checker.table?.phase === "closed";
+  }
+
+  get connected() {
+    return this.#line?.outage === 0;
+  }
+
+  /** For how many milliseconds it has been trying to connect. */
+  get outage() {
+    return this.#line?.outage ?? 0;
+  }
+
+  /** Whether the table as seen is the present one, and so may be acted on. */
+  get isCurrent() {
+    return this.#catchUpTo !== undefined && this.checker.seen.length >= Math.max(this.#catchUpTo, 1);
+  }
+
+  /** Resolves once it is at the table and up to date. */
+  async open() {
+    await this.inTurn(async () => {
+      await requireCrypto();
+      const [intended, ...entries] = await this.#witness.open(() => this.close(new WitnessError("lock_lost")));
+      if (!intended && !this.checker.intended.opening) throw new WitnessError("no_witness");
+      if (intended) this.checker = new Checker(intended);
+      else await this.#witness.append(this.checker.intended);
+      this.entries.push(this.checker.intended);
+      for (const entry of entries) await this.#take(entry);
+      if (!this.closed && !this.failure) this.#connect();
+    });
+    await this.until(() => this.closed || (this.isCurrent && !this.unanswered().length));
+    return this;
+  }
+
+  /** Disconnects. The table stays open. @param {Error} [reason] */
+  close(reason = new Refused("closed")) {
+    this.failure ??= reason;
+    this.#line?.close();
+    this.#saved.then(this.#witness.close, this.#witness.close);
+    this.#changed();
+  }
+
+  /** @param {() => unknown} condition */
+  async until(condition) {
+    while (this.failure instanceof Finding || !condition()) {
+      if (this.failure) throw this.failure;
+      await new Promise((wake) => this.#waiters.push(() => wake(undefined)));
+    }
+  }
+
+  /** Waits for the table to close. Rejects with a Finding if the house was caught. */
+  async result() {
+    await this.until(() => this.closed);
+    const { table, checker } = this;
+    const gap = checker.gap();
+    const proofs = table.games.filter((game) => game.scheme.seal).map((game) => table.proof(game));
+    return { verdict: gap ? "incomplete" : "verified", gap, proofs, record: checker.record() };
+  }
+
+  reconnect() {
+    this.#line?.redial();
+  }
+
+  /** Checking is asynchronous, so all that reads or changes the table takes its turn. A failure in it stops the client.
+   * @protected @template T @param {() => Promise<T>} work */
+  async inTurn(work) {
+    const done = this.#queue.then(() => (this.failure ? undefined : work()));
+    this.#queue = done.then(
+      () => this.#changed(),
+      (error) => this.close(error),
+    );
+    await this.#queue;
+  }
+
+  /** Saves before checking, so that a reloaded page catches the same cheat. @protected @param {Message} entry */
+  async keep(entry) {
+    this.#saved = Promise.all([this.#saved, this.#witness.append(entry)]).then(() => {});
+    this.#saved.catch((error) => this.close(error));
+    if (entry.type === "sent") await this.#saved;
+    if (entry.type === "sent" || entry.type === "saw" || !this.checker.table) this.#quietFor = 0;
+    await this.#take(entry);
+  }
+
+  /** @protected @param {object} message */
+  send(message) {
+    if (this.#catchUpTo !== undefined) this.#line?.send(message);
+  }
+
+  /** @protected */
+  unanswered() {
+    return this.checker.intents.filter((intent) => !intent.result && !intent.refusal);
+  }
+
+  /** What a seat adds: it is told of each notice, and when it has caught up after a connection.
+   * @protected @type {(notice: Message | undefined, reconnected: boolean) => Promise<void>} */
+  react = async () => {};
+
+  /** @param {Message} entry */
+  async #take(entry) {
+    this.entries.push(entry);
+    const event = await this.checker.take(entry);
+    if (event) this.options.onEvent?.(event, this.table);
+  }
+
+  #connect() {
+    const { keepalive = 10_000, WebSocket = globalThis.WebSocket } = this.options;
+    this.#line = new Line(this.checker.intended.address, {
+      keepalive,
+      WebSocket,
+      // What an old socket delivered is still checked, but a reply must not go out on a newer one.
+      message: (text) => {
+        const connection = this.#connection;
+        this.inTurn(() => this.#receive(text, connection));
+      },
+      dropped: () => {
+        this.#connection++;
+        this.inTurn(async () => {
+          this.#catchUpTo = undefined;
+          this.#greeted = this.#wasCurrent = false;
+        });
+      },
+      tick: (ms) => this.#watchForSilence(ms),
+    });
+  }
+
+  /** @param {string} text @param {number} connection */
+  async #receive(text, connection) {
+    const message = parsed(text);
+    const notice = isNotice(message) ? message : undefined;
+    const line = connection === this.#connection ? this.#line : undefined;
+    if (this.closed) return;
+    if (!this.#greeted) {
+      await this.#greet(notice);
+      return void (
+        connection === this.#connection &&
+        line?.send({ ...this.checker.intended.opening, seen: this.checker.seen.length })
+      );
+    }
+    if (!notice) await this.keep({ type: "saw", event: text });
+    else if (notice.type === "welcome" || notice.type === "receipt") await this.keep(notice);
+    else if (notice.type === "presence") this.presence = notice.seats;
+    else if (notice.type === "error" && typeof notice.step !== "number") return this.#refused(notice, line);
+    if (notice?.type === "welcome") this.#catchUpTo = notice.length;
+    if (line && connection === this.#connection && ["welcome", "waiting"].includes(notice?.type)) line.outage = 0;
+    if (this.closed) return this.#line?.close();
+    if (this.isCurrent && connection === this.#connection) {
+      await this.react(notice, !this.#wasCurrent);
+      this.#wasCurrent = true;
+    }
+  }
+
+  /** @param {Message | undefined} hello */
+  async #greet(hello) {
+    if (hello?.type !== "hello" || hello.version !== 1) throw new Refused("unsupported_version");
+    const { intended, hellos } = this.checker;
+    const { houseKey, pins = globalThis.localStorage } = this.options;
+    const pin = `fairdice key ${intended.address}`;
+    const trusted = houseKey ?? pins?.getItem(pin) ?? hello.houseKey;
+    const known = hellos.at(-1)?.houseKey ?? intended.tableKey ?? hello.houseKey;
+    if (!(await sameHouse(known, hello.houseKey, hello.successions))) throw new Refused("other_house");
+    if (!(await succeeds(hello.houseKey, trusted, hello.successions)))
+      throw new Refused("untrusted_house", hello.houseKey);
+    pins?.setItem(pin, hello.houseKey);
+    if (hellos.at(-1)?.houseKey !== hello.houseKey) await this.keep(hello);
+    this.#greeted = true;
+  }
+
+  /** @param {Message} error @param {Line} [line] */
+  #refused({ code, message }, line) {
+    demand(!this.checker.table || !["unknown_token", "unknown_table"].includes(code), "log_rewound");
+    if (code !== "unavailable" && code !== "idle") throw new Refused(code, message);
+    line?.redial();
+  }
+
+  /** @param {number} ms */
+  #watchForSilence(ms) {
+    const { patience = 300_000 } = this.options;
+    const { table, hellos } = this.checker;
+    const { outage } = this;
+    this.#quietFor += ms;
+    if (!table) {
+      if (outage > (hellos.length ? patience : Math.min(patience, 5000))) this.close(new Refused("unreachable"));
+      const queueLimit = this.checker.welcome ? 0 : (this.checker.intended.opening.settings?.timing.joinMs ?? Infinity);
+      if (this.#quietFor > patience + queueLimit) this.close(new Refused("unreachable"));
+      return;
+    }
+    const allowed = this.unanswered().length ? 0 : (table.deadline ?? table.now) - table.now;
+    if (Math.max(outage, this.#quietFor - allowed) > patience)
+      this.close(new Finding("house_silent", {}, "incomplete"));
+  }
+
+  #changed() {
+    for (const wake of this.#waiters.splice(0)) wake();
+    this.options.onChange?.();
+  }
+}

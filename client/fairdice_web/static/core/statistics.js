@@ -1,0 +1,20 @@
+// Whether a count of one-in-six events is unusual.
+
+/** The chance of a count at least this far out: twice the exact binomial tail. @param {number} seen @param {number} trials */
+export function pValue(seen, trials) {
+  const [count, chance] = seen < trials / 6 ? [trials - seen, 5 / 6] : [seen, 1 / 6];
+  // Terms are taken relative to the likeliest count, so that the work grows only with the root of the trials.
+  const mode = Math.floor((trials + 1) * chance);
+  let [total, tail] = [1, Number(mode >= count)];
+  for (const step of [1, -1]) {
+    for (let k = mode, term = 1; term > 1e-18 && k + step >= 0 && k + step <= trials; k += step) {
+      term *=
+        step > 0
+          ? ((trials - k) / (k + 1)) * (chance / (1 - chance))
+          : (k / (trials - k + 1)) * ((1 - chance) / chance);
+      total += term;
+      if (k + step >= count) tail += term;
+    }
+  }
+  return Math.min(1, (2 * tail) / total);
+}

@@ -1,0 +1,272 @@
+// Applies a table's events, or throws a Finding. It follows docs/protocol.md, less the rules of backgammon.
+
+import { Finding, demand, labelled, sha256, signatureHolds, uint } from "./bytes.js";
+import { hashSettings } from "./dice.js";
+import { BlindScheme, SealedScheme } from "./schemes.js";
+import { BackgammonTurns, DiceTurns, NO_SCORE } from "./turns.js";
+
+/** @typedef {import("./shapes.js").Message} Message */
+/** @typedef {{number: number, id: string, settings: object, scheme: SealedScheme | BlindScheme, rolls: Message[], ended?: Message}} Game */
+
+const AT_REST = "seating preparing playing";
+/** The phases in which each event may come. @type {Record<string, string>} */
+const PHASES = {
+  ...{ opened: "", seated: "seating", started: "starting", ended: "ending", closed: "closing", signed: "signing" },
+  ...{ tipped: "preparing", sealed: "preparing", pledged: "preparing", contributed: "preparing", mixed: "preparing" },
+  ...{ asked: "playing", linked: "playing", rolled: "playing", acted: "playing", stopped: "playing" },
+  ...{ left: AT_REST, halted: AT_REST, paused: AT_REST },
+};
+
+export class Table {
+  phase = "seating";
+  step = 0;
+  score = [0, 0];
+  /** @type {number[]} The seats whose clocks run. While it is empty, the house owes the next event. */
+  waiting = [];
+  /** @type {Message[]} */
+  players = [];
+  /** @type {Game[]} */
+  games = [];
+  /** @type {{seat: number | null, kind: string} | undefined} A roll that is fixed in the log but not yet made. */
+  ask;
+  /** @type {Message | undefined} */
+  closed;
+  /** @type {import("./dice.js").Progress | undefined} */
+  progress;
+  #ending = { reason: "", seat: /** @type {number | null} */ (null), outcome: NO_SCORE };
+  #afterSigning = "closed";
+
+  /** @param {Message} opened @param {string} line */
+  constructor(opened, line) {
+    demand(opened.type === "opened" && opened.n === 0, "out_of_order");
+    const { rules, timing, scheme } = opened.settings;
+    /** @type {string} */
+    this.id = opened.tableId;
+    /** @type {string} */
+    this.houseKey = opened.houseKey;
+    /** @type {Message} */
+    this.settings = opened.settings;
+    this.blind = scheme === "blind";
+    this.log = [line];
+    this.turns = rules.referee === "dice" ? new DiceTurns(rules) : new BackgammonTurns(rules);
+    /** @type {number} */
+    this.now = opened.at;
+    this.joinDeadline = this.now + timing.joinMs;
+    /** @type {number[]} */
+    this.reserve = [timing.reserveMs, timing.reserveMs];
+    /** Each seat's reserve, plus what remains of this turn's delay. */
+    this.left = this.reserve.map((reserve) => reserve + timing.delayMs);
+  }
+
+  get game() {
+    return this.games[this.games.length - 1];
+  }
+
+  /** Whether the game that is in progress, or has just ended, is the last. */
+  get isOver() {
+    const { matchLength, games } = this.settings.rules;
+    return matchLength ? Math.max(...this.score) >= matchLength : this.games.length >= games;
+  }
+
+  get deadline() {
+    if (this.waiting.length) return this.now + Math.max(...this.waiting.map((seat) => this.left[seat]));
+    return this.phase === "seating" ? this.joinDeadline : undefined;
+  }
+
+  /** @param {Message} event @param {string} line */
+  async apply(event, line) {
+    demand(event.n === this.log.length && event.at >= this.now, "out_of_order");
+    demand(PHASES[event.type].includes(this.phase), "out_of_turn");
+    const { waiting, turns } = this;
+    const { turnNumber } = turns;
+    await this.#handle(event, line);
+    for (const seat of waiting) {
+      this.left[seat] -= event.at - this.now;
+      this.reserve[seat] = Math.max(0, Math.min(this.reserve[seat], this.left[seat]));
+    }
+    if (turns.turnNumber !== turnNumber) this.left = this.reserve.map((left) => left + this.settings.timing.delayMs);
+    this.now = event.at;
+    this.log.push(line);
+  }
+
+  /** @param {number | null} seat @param {string} kind */
+  checkAsk(seat, kind) {
+    demand(this.phase === "playing" && !this.ask && this.waiting.some((one) => one === seat), "out_of_turn");
+    const due = { roll: "turn", reroll: "reroll" }[this.turns.phase];
+    demand(!this.turns.refereed || kind === due, "illegal_action");
+  }
+
+  /** @param {number} count */
+  digest(count) {
+    return sha256([...this.log.slice(0, count), ""].join("\n"));
+  }
+
+  /** @param {Game} game */
+  proof({ id, settings, scheme, rolls }) {
+    const playerIds = this.players.map((player) => player.playerId);
+    const made = rolls.map(({ index, dice, kind }) => ({ index, dice, kind }));
+    return { gameId: id, playerIds, settings, commitment: scheme.seal, ...scheme.openings(), rolls: made };
+  }
+
+  /** Why a log with nothing false in it is only incomplete, if it is. */
+  gap() {
+    if (this.phase !== "closed") return new Finding("table_unfinished", {}, "incomplete");
+    return this.game?.scheme.given.length ? new Finding("secret_unanswered", {}, "incomplete") : undefined;
+  }
+
+  /** @param {Message} event @param {string} line */
+  async #handle(event, line) {
+    const { game, turns } = this;
+    const { type, seat } = event;
+    if ("step" in event) demand(event.step === this.step, "stale");
+    if (["left", "halted", "paused"].includes(type)) demand(this.deadline !== undefined, "out_of_turn");
+    const firstOfTwo = this.waiting.length === 2 && ["tipped", "pledged", "contributed", "linked"].includes(type);
+    if (!firstOfTwo && type !== "signed" && type !== "paused") this.step = event.n;
+    switch (type) {
+      case "seated":
+        demand(seat === this.players.length, "out_of_order");
+        demand(event.playerId !== this.players[0]?.playerId, "duplicate_player");
+        if (this.players.push(event) === 2) this.phase = "starting";
+        return;
+      case "started":
+        await this.#start(event);
+        break;
+      case "sealed":
+        await game.scheme.apply(event);
+        return this.#oweSignature("preparing");
+      case "asked":
+        this.checkAsk(seat, event.kind);
+        demand(!this.blind || !event.link === (this.waiting.length === 2), "not_allowed");
+        await game.scheme.apply(event);
+        if (this.waiting.length === 2) turns.turnNumber++;
+        this.ask = { seat, kind: event.kind };
+        break;
+      case "rolled":
+        demand(event.index === game.rolls.length, "counter_gap", { roll: game.rolls.length });
+        if (!this.ask && !this.blind) this.checkAsk(seat, event.kind);
+        else demand(this.ask?.seat === seat && this.ask?.kind === event.kind, "out_of_turn");
+        await game.scheme.rolled(event);
+        game.rolls.push(event);
+        turns.rolled(event.dice);
+        this.ask = undefined;
+        break;
+      case "acted":
+        demand(this.waiting.includes(seat) && !this.ask, "out_of_turn");
+        turns.act(seat, event.action);
+        break;
+      case "stopped":
+        demand(!turns.refereed, "not_allowed");
+        demand(!this.ask && (!this.blind || this.waiting.includes(seat) || this.isOver), "out_of_turn");
+        return this.#awaitEnding("stopped", seat, NO_SCORE);
+      case "left":
+        demand(seat < this.players.length, "out_of_turn");
+        return this.#cutShort("left", seat);
+      case "halted":
+        if (event.cause === "operator") return this.#cutShort("aborted", null);
+        demand(event.at >= Number(this.deadline), "early_timeout");
+        return this.waiting.length === 1
+          ? this.#cutShort("timeout", this.waiting[0])
+          : this.#cutShort("abandoned", null);
+      case "paused":
+        demand(this.now <= event.since && event.since <= event.at, "out_of_order");
+        this.joinDeadline += event.at - event.since;
+        this.now += event.at - event.since;
+        return;
+      case "ended":
+        return this.#end(event);
+      case "closed":
+        return this.#close(event);
+      case "signed":
+        await this.#checkSignature(event, line);
+        this.phase = this.#afterSigning;
+        if (this.phase !== "preparing") return;
+        break;
+      default:
+        demand(type === "mixed" || game.scheme.owing.includes(seat), "out_of_turn");
+        await game.scheme.apply(event);
+    }
+    this.#findWhoIsAwaited();
+  }
+
+  /** @param {Message} event */
+  async #start({ game: number, gameId: id }) {
+    demand(number === this.games.length + 1 && this.games.every((game) => game.id !== id), "out_of_order");
+    const place = { houseKey: this.houseKey, tableId: this.id, game: number, score: this.score };
+    const settings = { rulesVersion: "fairdice/1", ...this.settings, ...place };
+    const terms = id + (await hashSettings(settings)) + this.players.map((player) => player.playerId).join("");
+    this.turns.startGame(this.game?.ended?.winner);
+    const scheme = new (this.blind ? BlindScheme : SealedScheme)(id, terms, this.settings.maxRolls);
+    this.games.push({ number, id, settings, scheme, rolls: [] });
+    this.phase = "preparing";
+  }
+
+  #findWhoIsAwaited() {
+    const { game, turns } = this;
+    if (!this.ask && game.scheme.ready) {
+      this.phase = "playing";
+      if (turns.outcome) return this.#awaitEnding("played", null, turns.outcome);
+      const rollIsDue = ["opening", "reroll", "roll"].includes(turns.phase);
+      if (rollIsDue && game.rolls.length === this.settings.maxRolls) return this.#awaitEnding("limit", null, NO_SCORE);
+      if (turns.phase !== "opening") return void (this.waiting = turns.actors);
+      this.ask = { seat: null, kind: "opening" };
+      if (this.blind) game.scheme.owing = [0, 1];
+    }
+    this.waiting = game.scheme.owing;
+  }
+
+  /** @param {string} reason @param {number | null} seat */
+  #cutShort(reason, seat) {
+    this.#awaitEnding(reason, seat, seat === null || !this.game ? NO_SCORE : this.turns.forfeit(seat, this.score));
+    if (!this.game) this.phase = "closing";
+  }
+
+  /** @param {string} reason @param {number | null} seat @param {import("./turns.js").Outcome} outcome */
+  #awaitEnding(reason, seat, outcome) {
+    this.#ending = { reason, seat, outcome };
+    this.phase = "ending";
+    this.waiting = [];
+    this.ask = undefined;
+  }
+
+  /** @param {Message} event */
+  async #end(event) {
+    const { reason, seat, outcome } = this.#ending;
+    const score = this.score.map((points, one) => points + (one === outcome.winner ? event.points : 0));
+    const cause = event.reason === reason && event.seat === seat && event.winner === outcome.winner;
+    demand(cause && outcome.points.includes(event.points) && `${score}` === `${event.score}`, "wrong_ending");
+    await this.game.scheme.reveal(event.seed, this.game.rolls, this.progress);
+    this.game.ended = event;
+    this.score = score;
+    if (["played", "stopped", "limit"].includes(reason) && !this.isOver) this.#oweSignature("starting");
+    else this.phase = "closing";
+  }
+
+  /** @param {Message} event */
+  #close(event) {
+    const { reason, seat, outcome } = this.#ending;
+    const leader = this.score[0] === this.score[1] ? null : Number(this.score[1] > this.score[0]);
+    const winner = ["played", "stopped", "limit"].includes(reason) ? leader : outcome.winner;
+    demand(event.reason === reason && event.seat === seat && event.winner === winner, "wrong_ending");
+    this.closed = event;
+    this.#oweSignature("closed");
+  }
+
+  /** @param {string} then */
+  #oweSignature(then) {
+    this.phase = "signing";
+    this.#afterSigning = then;
+    this.waiting = [];
+  }
+
+  /** @param {Message} event @param {string} line */
+  async #checkSignature({ n, at, signature }, line) {
+    demand(line === JSON.stringify({ type: "signed", n, at, signature }), "malformed_event");
+    const receipt = { tableId: this.id, houseKey: this.houseKey, count: n, digest: await this.digest(n), signature };
+    demand(at === this.now && (await receiptHolds(receipt)), "bad_signature");
+  }
+}
+
+/** @param {Message} receipt */
+export function receiptHolds({ tableId, houseKey, count, digest, signature }) {
+  return signatureHolds(houseKey, signature, labelled("fairdice-receipt-v1", tableId, uint(count, 4), digest));
+}

@@ -1,0 +1,88 @@
+// From a file's bytes to a verdict.
+
+import { Finding, demand, requireCrypto } from "./bytes.js";
+import { checkProof } from "./proof.js";
+import { RECORD_FORMAT, checkRecord, sameHouse } from "./record.js";
+
+/**
+ * @typedef {object} Report
+ * @property {string} verdict "verified", "invalid", "unreadable" or "incomplete"
+ * @property {Finding} [finding] Why it is not verified.
+ * @property {"sealed" | "blind" | "record"} [kind]
+ * @property {{seal: string, rolls: any[]}[]} games
+ * @property {import("./table.js").Table} [table] Of a record. Its dice are checked, but not its moves.
+ */
+
+/** Checks a proof of either scheme, or a record. It throws only if this code itself fails.
+ * @param {Uint8Array | string} file
+ * @param {{seal?: string, houseKey?: string, progress?: import("./dice.js").Progress}} [options]
+ * @returns {Promise<Report>} */
+export async function verify(file, { seal, houseKey, progress } = {}) {
+  /** @type {Report} */
+  const report = { verdict: "verified", games: [] };
+  try {
+    await requireCrypto();
+    const expectedSeal = anchor(seal);
+    const document = parse(file);
+    if (String(document?.format).startsWith("fairdice-record/")) {
+      if (document.format !== RECORD_FORMAT)
+        throw unreadable("unsupported_format", "newer_format", { detail: document.format });
+      report.kind = "record";
+      const table = await checkRecord(document, progress);
+      const key = anchor(houseKey);
+      demand(!key || (await sameHouse(key, table.houseKey, document.successions ?? [])), "wrong_house_key");
+      demand(
+        !expectedSeal || table.games.some(({ scheme }) => scheme.seal === expectedSeal),
+        "observed_commitment_mismatch",
+      );
+      report.table = table;
+      report.games = table.games
+        .filter((game) => game.ended && game.scheme.seal)
+        .map(({ scheme, rolls }) => ({ seal: scheme.seal, rolls }));
+      report.finding = table.gap();
+    } else {
+      report.kind = document?.format === "fairdice-blind/1" ? "blind" : "sealed";
+      report.games = [await checkProof(document, expectedSeal, progress)];
+    }
+  } catch (error) {
+    if (!(error instanceof Finding)) throw error;
+    report.finding = error;
+  }
+  return { ...report, verdict: report.finding?.verdict ?? "verified" };
+}
+
+/** @param {string} code @param {string} cause the key of the sentence that explains it */
+function unreadable(code, cause, facts = {}) {
+  return new Finding(code, { cause, ...facts }, "unreadable");
+}
+
+/** @param {string} [text] */
+function anchor(text = "") {
+  const hex = text.trim().toLowerCase();
+  if (/^([\da-f]{64})?$/.test(hex)) return hex;
+  throw unreadable("invalid_arguments", /^\w{4}[- ]?\w{4}$/.test(hex) ? "seal_code_given" : "bad_hex");
+}
+
+/** @param {Uint8Array | string} file */
+function parse(file) {
+  const bytes = typeof file === "string" ? new TextEncoder().encode(file) : file;
+  const mib = new TextDecoder().decode(bytes.subarray(0, 200)).includes("fairdice-record/") ? 256 : 16;
+  if (bytes.length > mib << 20) throw unreadable("input_too_large", "too_large", { mib });
+  let text;
+  try {
+    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return JSON.parse(text);
+  } catch {
+    if (text === undefined)
+      throw unreadable("input_unreadable", bytes[0] + bytes[1] === 0xff + 0xfe ? "utf16" : "not_utf8");
+    throw unreadable("invalid_json", whyNot(text.trim()), { line: text.split("\n").length });
+  }
+}
+
+/** @param {string} text */
+function whyNot(text) {
+  if (!text) return "empty";
+  if (text.startsWith("<")) return "html";
+  if (text.slice(0, 4).includes("\0")) return "utf16";
+  return text.split("{").length > text.split("}").length ? "cut_off" : "not_json_anywhere";
+}

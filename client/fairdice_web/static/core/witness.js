@@ -1,0 +1,85 @@
+// Where a seat's witness is kept. Its entries are those of the Python client, so `fairdice verify --witness` reads them.
+
+/** @typedef {import("./shapes.js").Message} Message */
+/**
+ * @typedef {object} Witness
+ * @property {(lost: () => void) => Promise<Message[]>} open Takes the lock and gives the entries so far.
+ * @property {(entry: Message) => Promise<void>} append Entries are kept in order. A `sent` is durable once this resolves.
+ * @property {() => void} close
+ */
+
+/** The witness is in use in another tab, or cannot be kept. */
+export class WitnessError extends Error {
+  /** @param {"locked" | "lock_lost" | "no_storage" | "no_witness"} code */
+  constructor(code) {
+    super(code);
+    this.code = code;
+  }
+}
+
+/** Lasts as long as the array does. @param {Message[]} entries @returns {Witness} */
+export function memoryWitness(entries = []) {
+  return { open: async () => [...entries], append: async (entry) => void entries.push(entry), close() {} };
+}
+
+/** Survives reloads, in IndexedDB. One tab holds it at a time; with `takeOver`, this one.
+ * @param {string} name @returns {Witness} */
+export function browserWitness(name, { takeOver = false } = {}) {
+  /** @type {IDBDatabase} */
+  let database;
+  let length = 0;
+  let release = () => {};
+  return {
+    async open(lost) {
+      await new Promise((granted, refused) => {
+        const hold = (/** @type {Lock | null} */ lock) =>
+          lock ? new Promise((done) => granted((release = () => done(undefined)))) : undefined;
+        // A page that is being reloaded may hold the lock for a moment longer.
+        const how = takeOver ? { steal: true } : { signal: AbortSignal.timeout(500) };
+        navigator.locks
+          .request(`fairdice ${name}`, how, hold)
+          .catch(() => (database ? lost() : refused(new WitnessError("locked"))));
+      });
+      database = await openDatabase();
+      const entries = await outcome(database.transaction("entries").objectStore("entries").getAll(rangeOf(name)));
+      length = entries.length;
+      return entries;
+    },
+    append: (entry) =>
+      new Promise((resolve, reject) => {
+        const transaction = database.transaction("entries", "readwrite", {
+          durability: entry.type === "saw" ? "relaxed" : "strict",
+        });
+        transaction.objectStore("entries").add(entry, [name, length++]); // `add` fails if another tab got there first.
+        transaction.oncomplete = () => resolve();
+        transaction.onabort = () => reject(new WitnessError("no_storage"));
+      }),
+    close: () => release(),
+  };
+}
+
+/** @param {string} name */
+export async function forgetWitness(name) {
+  await outcome(
+    (await openDatabase()).transaction("entries", "readwrite").objectStore("entries").delete(rangeOf(name)),
+  );
+}
+
+/** @param {string} name */
+function rangeOf(name) {
+  return IDBKeyRange.bound([name, 0], [name, Infinity]);
+}
+
+async function openDatabase() {
+  const request = indexedDB.open("fairdice", 1);
+  request.onupgradeneeded = () => request.result.createObjectStore("entries");
+  return outcome(request);
+}
+
+/** @template T @param {IDBRequest<T>} request @returns {Promise<T>} */
+function outcome(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(new WitnessError("no_storage"));
+  });
+}

@@ -1,0 +1,10 @@
+// fairdice for browsers and Node: a client that checks every roll, and a verifier. It touches no DOM.
+// docs/browser.md describes it.
+
+export { Finding } from "./core/bytes.js";
+export { sealCode } from "./core/dice.js";
+export { create, join, match, rematch, resume, watch } from "./core/entrance.js";
+export { Refused } from "./core/follower.js";
+export { preset } from "./core/settings.js";
+export { verify } from "./core/verify.js";
+export { WitnessError, browserWitness, forgetWitness, memoryWitness } from "./core/witness.js";

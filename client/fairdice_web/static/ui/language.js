@@ -1,0 +1,48 @@
+// English and Turkish.
+
+import en from "../strings/en.json" with { type: "json" };
+import findingsEn from "../strings/findings.en.json" with { type: "json" };
+import findingsTr from "../strings/findings.tr.json" with { type: "json" };
+import tr from "../strings/tr.json" with { type: "json" };
+
+/** @type {Record<string, Record<string, string>>} */
+const STRINGS = { en: { ...findingsEn, ...en }, tr: { ...findingsTr, ...tr } };
+
+/** Reads a preference, or sets it. Storage may be forbidden, as it can be for a saved page.
+ * @param {string} name @param {string} [value] */
+export function preference(name, value) {
+  try {
+    if (value !== undefined) localStorage.setItem(`fairdice ${name}`, value);
+    return localStorage.getItem(`fairdice ${name}`) ?? undefined;
+  } catch {
+    return value;
+  }
+}
+
+let current = (preference("language") ?? navigator.language).startsWith("tr") ? "tr" : "en";
+
+/** @param {string} [chosen] */
+export function language(chosen) {
+  if (chosen) preference("language", (current = chosen));
+  return current;
+}
+
+/** @param {string} key */
+export function has(key) {
+  return Object.hasOwn(STRINGS[current], key);
+}
+
+/** A key that ends in `:one` is used when the count is 1. @param {string} key @param {Record<string, unknown>} [facts] */
+export function say(key, facts = {}) {
+  const sentence = (facts.count === 1 && STRINGS[current][`${key}:one`]) || STRINGS[current][key];
+  return sentence.replace(/{(\w+)}/g, (_, name) => {
+    const fact = facts[name];
+    return typeof fact === "number" ? fact.toLocaleString(current, { maximumFractionDigits: 1 }) : String(fact);
+  });
+}
+
+/** @param {import("../core/bytes.js").Finding} finding */
+export function explain({ code, facts }, path = "") {
+  const place = "event" in facts ? ` ${say("at_event", facts)}` : "";
+  return say(String(facts.cause ?? code), { path, ...facts }) + place;
+}

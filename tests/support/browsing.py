@@ -1,0 +1,59 @@
+"""What a person does on the pages."""
+
+import json
+
+from tests.support.needs import node_package
+
+NEXT = ".spot.target, .controls .primary:enabled, .spot.source, .outcome [data-verdict], .narrow > [data-verdict]"
+AUTOPLAY = """() => setInterval(() => {
+    const pressable = [".spot.target", ".controls .primary:enabled", ".spot.source"];
+    pressable.map((one) => document.querySelector(one)).find(Boolean)?.dispatchEvent(new MouseEvent("click"));
+}, 10)"""
+
+
+async def start(page, opponent, *, name=None, game="hypergammon", length="1", scheme=None):
+    await page.locator(f"[name=opponent][value={opponent}]").check()
+    await page.locator("[name=game]").select_option(game)
+    if game != "dice":
+        await page.locator("[name=length]").select_option(length)
+    if scheme:
+        await page.locator(f"[name=scheme][value={scheme}]").check()
+    if name:
+        await page.locator("input[name=name]").fill(name)
+    await page.locator("form .primary").click()
+    return await page.locator(".copy input").input_value() if opponent == "friend" else None
+
+
+async def play(page, turns=1000):
+    """Plays with the mouse, until the table closes or that many plays have been confirmed."""
+    while turns:
+        await page.wait_for_selector(NEXT)
+        box, action = await page.evaluate(
+            """(next) => {
+                const found = next.split(",").map((one) => document.querySelector(one)).find(Boolean);
+                found?.scrollIntoView({block: "nearest"});
+                const action = found?.dataset.verdict ? "end" : found?.dataset.action;
+                return [found?.getBoundingClientRect().toJSON(), action];
+            }""",
+            NEXT,
+        )
+        if action == "end":
+            return
+        if box:
+            await page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+            turns -= action == "confirm"
+
+
+async def download(page, label, folder):
+    async with page.expect_download() as started:
+        await page.get_by_text(label).last.click()
+    file = await started.value
+    await file.save_as(folder / file.suggested_filename)
+    return folder / file.suggested_filename
+
+
+async def assert_accessible(page):
+    await page.evaluate(node_package("axe-core/axe.min.js").read_text())
+    violations = (await page.evaluate("axe.run({preload: false})"))["violations"]
+    serious = [(one["id"], one["nodes"][0]["html"]) for one in violations if one["impact"] in ("serious", "critical")]
+    assert serious == [], json.dumps(serious)

@@ -1,0 +1,33 @@
+import pytest
+from playwright.async_api import async_playwright
+
+from tests.support.needs import program
+
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP lan.test 127.0.0.1",
+]
+
+
+@pytest.fixture
+async def device():
+    """Opens a page on a new device. A script error, a breach of the policy or a request elsewhere fails the test."""
+    faults = []
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS)
+
+        async def open_page(url, **options):
+            context = await browser.new_context(**{"reduced_motion": "reduce", **options})
+            context.set_default_timeout(30_000)
+            allowed = ("blob:", "data:", "file:", "/".join(url.split("/")[:3]))
+            context.on("request", lambda request: request.url.startswith(allowed) or faults.append(request.url))
+            context.on("weberror", lambda error: faults.append(error.error.stack))
+            context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+            page = await context.new_page()
+            await page.goto(url)
+            return page
+
+        yield open_page
+        await browser.close()
+    assert faults == []
