@@ -1,5 +1,5 @@
-from . import backgammon, files, server
+from . import backgammon, files, pages, server
 
-for benchmark in (server, files, backgammon):
+for benchmark in (server, files, pages, backgammon):
     print(f"\n{benchmark.__name__}")
     benchmark.main()

@@ -42,9 +42,11 @@ def test_links_lead_somewhere():
     assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
-def test_python_in_the_manual_comes_from_the_examples():
-    examples = "".join(path.read_text() for path in (ROOT / "examples").glob("*.py"))
-    blocks = [block for page in PAGES for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
+def test_code_in_the_manual_comes_from_the_examples():
+    examples = "".join(path.read_text() for path in (ROOT / "examples").glob("*.*"))
+    blocks = [
+        block for page in PAGES for block in re.findall(r"```(?:python|js)\n(.*?)```", page.read_text(), re.DOTALL)
+    ]
     assert blocks and [block for block in blocks if block not in examples] == []
 
 

@@ -26,7 +26,9 @@ async def start(page, opponent, *, name=None, game="hypergammon", length="1", sc
 
 async def play(page, turns=1000):
     """Plays with the mouse, until the table closes or that many plays have been confirmed."""
-    while turns:
+    for _ in range(3000):
+        if not turns:
+            return
         await page.wait_for_selector(NEXT)
         box, action = await page.evaluate(
             """(next) => {
@@ -42,6 +44,7 @@ async def play(page, turns=1000):
         if box:
             await page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
             turns -= action == "confirm"
+    raise AssertionError("the page makes no progress")
 
 
 async def download(page, label, folder):

@@ -45,7 +45,10 @@ async def test_two_browsers_play_a_match_through_a_reload_and_a_restart(device, 
 
     for folder, page in ((tmp_path / "host", host), (tmp_path / "guest", guest)):
         await expect(page.locator(".outcome")).to_contain_text("Every roll checked")
-        assert "table=" not in page.url and await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert (
+            "table=" not in page.url
+            and await page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+        )
         await page.locator(".seal").click()
         await page.get_by_text("Technical details").click()
         seal = await page.locator("dd code").nth(2).text_content()
@@ -192,7 +195,9 @@ async def test_each_dead_end_has_a_plain_message_and_a_next_step(device, served)
         fairdice.join(creator.invitation),
     ):
         await lapsed.result()
-        page = await device(served.url)
+        page = await device(served.url, locale="tr", **PHONE)
+        await page.wait_for_selector("form")
+        assert await page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
         await assert_accessible(page)
         for url, code in [
             (lapsed.invitation, "table_closed"),

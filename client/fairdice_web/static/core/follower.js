@@ -1,16 +1,16 @@
 // Follows one table through lost connections, checking each event. On its own, it is a spectator.
 
-import { Finding, demand, requireCrypto } from "./bytes.js";
+import { Finding, demand, randomHex, requireCrypto } from "./bytes.js";
 import { Checker } from "./checker.js";
 import { Line } from "./line.js";
 import { sameHouse, succeeds } from "./record.js";
 import { isNotice, parsed } from "./shapes.js";
-import { WitnessError, memoryWitness } from "./witness.js";
+import { WitnessError, browserWitness, memoryWitness } from "./witness.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 /**
  * @typedef {object} Options
- * @property {import("./witness.js").Witness} [witness] If it has entries, its seat is resumed. By default, one in memory.
+ * @property {import("./witness.js").Witness} [witness] If it has entries, its seat is resumed.
  * @property {string} [houseKey] Trusted instead of the key pinned on first use.
  * @property {Pick<Storage, "getItem" | "setItem">} [pins] By default `localStorage`, where there is one.
  * @property {number} [patience] Milliseconds that the house may be away or late.
@@ -55,7 +55,8 @@ export class Follower {
   constructor(intended, options) {
     this.checker = new Checker(intended);
     this.options = options;
-    this.#witness = options.witness ?? memoryWitness();
+    const keeps = "indexedDB" in globalThis && intended.opening?.type !== "watch";
+    this.#witness = options.witness ?? (keeps ? browserWitness(randomHex(8)) : memoryWitness());
     /** @type {Message[]} The witness, for saving as a file. It holds the seat's secrets. */
     this.entries = [];
   }

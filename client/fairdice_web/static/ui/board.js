@@ -91,7 +91,7 @@ export class Board {
       const d = `M${x - POINT / 2 + 2} ${top ? EDGE : height - EDGE}h${POINT - 4}l${2 - POINT / 2} ${inner * (top ? 0.41 : -0.41)}z`;
       layer.append(
         svg("path", { class: point % 2 ? "odd" : "even", d }),
-        svg("text", { class: "number", x, y: top ? 17 : height - 7 }, String(point)),
+        svg("text", { class: "number", x, y: top ? 18 : height - 6 }, String(point)),
       );
     }
     return layer;

@@ -136,6 +136,7 @@ export class MatchView {
   #outcome() {
     const client = this.#client;
     const { table } = client;
+    scrollTo(0, 0);
     const closed = findingOf(client)?.verdict === "invalid" ? undefined : table.closed;
     if (!closed) return [verdictBox(client)];
     const score = table.turns.refereed ? ` ${Math.max(...table.score)}–${Math.min(...table.score)}` : "";

@@ -34,6 +34,7 @@ export class Sitting {
     this.#id = id;
     this.#actions = actions;
     fill(main, this.#screen);
+    scrollTo(0, 0);
   }
 
   /** @param {WayIn} wayIn @param {{takeOver?: boolean, houseKey?: string}} [options] */

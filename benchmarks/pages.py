@@ -1,0 +1,65 @@
+"""The pages in headless Chromium, on loopback and with an empty cache."""
+
+import shutil
+import statistics
+import tempfile
+import uuid
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+from .files import write_proof
+from .server import house
+
+_LOADED = """() => {
+    const files = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
+    return [performance.now(), files.reduce((sum, file) => sum + file.transferSize, 0) / 1000];
+}"""
+_TIME_THE_CHECK = """() => {
+    let began, last = performance.now(), longest = 0;
+    addEventListener("change", () => { began = last = performance.now(); longest = 0; }, true);
+    setInterval(() => { longest = Math.max(longest, performance.now() - last); last = performance.now(); });
+    const result = document.querySelector("#result");
+    new MutationObserver(() => result.dataset.verdict && (window.timing = [performance.now() - began, longest]))
+        .observe(result, {attributes: true});
+}"""
+
+
+def first_use(browser: Browser, url: str) -> list[float]:
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(url)
+        page.wait_for_selector("main .card")
+        figures: list[float] = page.evaluate(_LOADED)
+        return figures
+
+
+def check(browser: Browser, url: str, proof: Path) -> list[float]:
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{url}/verify")
+        page.evaluate(_TIME_THE_CHECK)
+        page.set_input_files("input[type=file]", proof)
+        page.wait_for_selector("[data-verdict=verified]")
+        figures: list[float] = page.evaluate("timing")
+        return figures
+
+
+def main() -> None:
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        print("not measured: chromium is not on PATH")
+        return
+    with house() as (url, _), sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        for path in ("/", "/verify", "/fair"):
+            ms, kb = map(statistics.median, zip(*(first_use(browser, url + path) for _ in range(5)), strict=True))
+            print(f"{path}: usable after {ms:.0f} ms, {kb:.0f} KB transferred")
+        for rolls in (60, 100_000):
+            proof = write_proof(Path(folder, "proof.json"), rolls, [uuid.uuid4(), uuid.uuid4()])
+            ms, pause = map(statistics.median, zip(*(check(browser, url, proof) for _ in range(5)), strict=True))
+            print(f"/verify, {rolls:,} rolls: {ms:,.0f} ms, with a longest pause of {pause:.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
