@@ -23,6 +23,7 @@ from fairdice_protocol.dice import sealed
 from fairdice_protocol.dice.canonical import hash_settings
 from fairdice_protocol.dice.proof import Scheme
 from fairdice_protocol.dice.seal import GameTerms
+from fairdice_protocol.tabletop.hidden.journal import MAX_ENTRIES_TO_ROLL, Journal
 
 from .server import house
 
@@ -69,6 +70,17 @@ def time_a_record(folder: Path, scheme: Scheme) -> None:
     )
 
 
+def write_journal(path: Path) -> Path:
+    """The most entries that a journal can have, of everyday expressions."""
+    journal, at = Journal("benchmark"), "2027-01-01T00:00:00.000000Z"
+    for n in range(MAX_ENTRIES_TO_ROLL):
+        expression = (f"1d20+{n % 12}", f"2d6+{n % 5}", "4d6kh3", "d20adv+5")[n % 4]
+        journal.roll(expression, secrets.token_bytes(32), at, roller="gm", context=f"Check {n}")
+    journal.close(at, journal.withheld)
+    path.write_text(journal.export(), encoding="utf-8")
+    return path
+
+
 def main() -> None:
     for layer in ("cli", "protocol"):  # An installed wheel has its bytecode; a checkout may not.
         compileall.compile_dir(Path(__file__).parents[1] / layer, quiet=1)
@@ -78,6 +90,8 @@ def main() -> None:
         for rolls in (60, 100_000):
             seconds = command_seconds("verify", write_proof(folder / "proof.json", rolls, players))
             print(f"verify, {rolls:,} rolls: {seconds * 1e3:.0f} ms")
+        seconds = command_seconds("verify", write_journal(folder / "journal.json"), runs=5)
+        print(f"verify, a journal of 9,999 entries: {seconds * 1e3:.0f} ms")
         time_a_record(folder, "sealed")
         time_a_record(folder, "blind")
         (folder / "many").mkdir()

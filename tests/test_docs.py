@@ -104,3 +104,8 @@ def test_own_bot(served):
 
 def test_own_cheat(tmp_path):
     assert "(dice_mismatch)" in run(sys.executable, ROOT / "examples/own_cheat.py", cwd=tmp_path)
+
+
+def test_hidden_rolls(tmp_path):
+    run(sys.executable, ROOT / "examples/hidden_rolls.py", cwd=tmp_path)
+    assert "withheld" in run(*FAIRDICE, "verify", "cave.json", cwd=tmp_path)

@@ -27,6 +27,7 @@ FORBIDDEN = {
     "protocol/fairdice_protocol": ["fairdice_client", "fairdice_server", "fairdice_cli", *IMPURE],
     "protocol/fairdice_protocol/dice": ["fairdice_protocol.backgammon", "fairdice_protocol.table"],
     "protocol/fairdice_protocol/backgammon": ["fairdice_protocol.table"],
+    "protocol/fairdice_protocol/tabletop": ["fairdice_protocol.backgammon"],
     "protocol/fairdice_protocol/table/schemes": ["fairdice_protocol.table.referees", "fairdice_protocol.backgammon"],
     "protocol/fairdice_protocol/table/referees": ["fairdice_protocol.table.schemes"],
     "server/fairdice_server": ["fairdice_client", "fairdice_cli"],

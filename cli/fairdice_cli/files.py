@@ -8,7 +8,9 @@ from .arguments import Failure
 from .verification.wording import say
 
 MAX_BYTES = 16 << 20
-MAX_LOG_BYTES = 256 << 20  # A record or a witness holds every event, and so may be far larger than a proof.
+MAX_LOG_BYTES = 256 << 20  # A record, witness or journal holds every event, and so may be far larger than a proof.
+
+_SIGNS_OF_A_LOG = (b"fairdice-record/", b"fairdice-witness/", b'"entries"')
 
 
 class Unreadable(Failure):
@@ -26,7 +28,7 @@ def read_text(path: str) -> str:
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
             data, limit = file.read(MAX_BYTES + 1), MAX_BYTES
-            if len(data) > limit and any(name in data[:200] for name in (b"fairdice-record/", b"fairdice-witness/")):
+            if len(data) > limit and any(name in data[:200] for name in _SIGNS_OF_A_LOG):
                 data, limit = data + file.read(MAX_LOG_BYTES - MAX_BYTES), MAX_LOG_BYTES
         if len(data) > limit:
             raise Unreadable("input_too_large", "too_large", path=path, mib=limit >> 20)
@@ -53,6 +55,10 @@ def parse_json(text: str, path: str) -> object:
 
 def is_record(document: object) -> bool:
     return isinstance(document, dict) and str(document.get("format")).startswith("fairdice-record/")
+
+
+def is_journal(document: object) -> bool:
+    return isinstance(document, dict) and "entries" in document and "rolls" not in document
 
 
 def is_witness(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Checks a proof or a record, offline. Exit status: 0 verified, 1 invalid, 2 unreadable, 3 incomplete."""
+"""Checks a proof, record or journal. Exit status: 0 verified, 1 invalid, 2 unreadable, 3 incomplete."""
 
 import argparse
 import gc
@@ -19,7 +19,7 @@ from ..verification.wording import LANGUAGES
 def run(arguments: list[str]) -> int:
     gc.disable()  # A long proof is 200,000 objects with no cycles, and the process is about to end.
     parser = Parser("verify", __doc__)
-    parser.add_argument("file", metavar="FILE", help="a proof or a record; - reads standard input")
+    parser.add_argument("file", metavar="FILE", help="a proof, a record or a journal; - reads standard input")
     parser.add_argument("--expected-commitment", metavar="HEX", help="the whole seal, as you saw it before the game")
     parser.add_argument("--house-key", metavar="HEX|FILE", help="the key that should have signed, or a copy of /keys")
     parser.add_argument(

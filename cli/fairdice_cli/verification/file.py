@@ -1,13 +1,18 @@
 """Tells a file's format by its top-level keys, and checks it accordingly."""
 
-from ..files import Unreadable, is_record, parse_json, read_text
+from ..files import Unreadable, is_journal, is_record, parse_json, read_text
 from .proofs import report_on_proof
 from .report import Anchors, Report
 
 
 def verify_file(path: str, anchors: Anchors) -> Report:
     try:
-        document = parse_json(read_text(path), path)
+        text = read_text(path)
+        document = parse_json(text, path)
+        if is_journal(document):
+            from .journals import report_on_journal
+
+            return report_on_journal(text, path, anchors)
         if is_record(document):
             from .records import report_on_record  # A proof should not pay for importing the state machine.
 

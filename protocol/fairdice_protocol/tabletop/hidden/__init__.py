@@ -1,0 +1,1 @@
+"""Hidden rolls: committed now and revealed later, in the journal format of tilttek/secret-rolls."""
