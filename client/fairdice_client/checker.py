@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from fairdice_protocol.table import commands, events
 from fairdice_protocol.table.commands import AnyCommand, resulted_in
 from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.messages import Hello, Resume, Watch, Welcome
+from fairdice_protocol.table.guidance import guidance
+from fairdice_protocol.table.messages import Guidance, Guide, Hello, Resume, Watch, Welcome
 from fairdice_protocol.table.record import Gap, Record, check_receipt, find_gap, unanswered
 from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.signing import Receipt, same_house, successors
@@ -55,9 +56,10 @@ class Checker:
                     raise WitnessError(f"line {number} is out of place")
                 checker.take(entry)
             except RuleError as error:
-                if entry is not entries[-1]:
+                if entry is not entries[-1] and error.code is not Code.FALSE_GUIDANCE:
                     raise WitnessError(f"it is damaged: line {number} does not follow from those before it") from None
                 checker.caught = error
+                break
         return checker
 
     @property
@@ -89,6 +91,8 @@ class Checker:
                 self._welcomed(entry)
             case Receipt():
                 self._given_receipt(entry)
+            case Guidance():
+                self._guided(entry)
 
     def gap(self) -> Gap | None:
         """Why the verdict is only "incomplete", if it is. The log may not show a secret that the house dropped."""
@@ -127,6 +131,13 @@ class Checker:
             raise RuleError(Code.OUT_OF_ORDER, "a receipt came before any event")
         self.receipts.append(receipt)
         check_receipt(self.table, receipt)
+
+    def _guided(self, told: Guidance) -> None:
+        """A browser has no rules, and takes the legal plays on trust. Its witness lets them be checked afterwards."""
+        if self.table is None or self.seat is None:
+            raise RuleError(Code.OUT_OF_ORDER, "guidance came before any event")
+        if set(told.runs) != set(guidance(self.table, self.seat, Guide(told.step, told.moves)).runs):
+            raise RuleError(Code.FALSE_GUIDANCE, f"the house misreported this seat's legal plays at step {told.step}")
 
     def _sent(self, command: AnyCommand) -> None:
         assert self.table is not None

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from fairdice_protocol.dice.proof import Scheme
 from fairdice_protocol.table.commands import AnyCommand
-from fairdice_protocol.table.messages import AnyOpening, Hello, Welcome
+from fairdice_protocol.table.messages import AnyOpening, Guidance, Hello, Welcome
 from fairdice_protocol.table.signing import Receipt
 from fairdice_protocol.table.wire import Count, Hex32, Message, SeatNumber, Uuid, encode
 
@@ -51,7 +51,7 @@ class Sent(Message, frozen=True):
     command: AnyCommand
 
 
-Entry = Hello | Welcome | Receipt | Saw | Drew | Sent
+Entry = Hello | Welcome | Guidance | Receipt | Saw | Drew | Sent
 
 _first_line = msgspec.json.Decoder(Intended)
 _other_lines: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(Entry)

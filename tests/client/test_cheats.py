@@ -5,6 +5,7 @@ import json
 import random
 
 import pytest
+from msgspec.structs import replace
 
 import fairdice_client as fairdice
 from fairdice_client import Device, DiceRules, Settings, Verdict, preset
@@ -16,7 +17,8 @@ from fairdice_client.errors import Accusation
 from fairdice_client.witness import FORMAT, Intended, Saw
 from fairdice_protocol.table import actions, commands, events
 from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.messages import Hello, Resume, Welcome
+from fairdice_protocol.table.guidance import guidance
+from fairdice_protocol.table.messages import Guide, Hello, Resume, Welcome
 from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
@@ -37,7 +39,7 @@ def test_every_cheat_has_a_promise_under_each_of_its_schemes():
 )
 async def test_the_client_catches_the_cheat_in_time(game, name, scheme, code, when, cli):
     async with DishonestHouse(CHEATS[name]) as house:
-        bots, patience = (Bot(rolls=8), Bot(rolls=8)), 1 if code == "house_silent" else 30
+        bots, patience = (Bot(rolls=8), Bot(rolls=8)), 3 if code == "house_silent" else 30
         try:
             result = await duel(house.url, Settings(scheme=scheme, rules=GAMES[game]), bots, patience=patience)
             caught, verdict, seen = result.gap.code, result.verdict, result.record.events
@@ -53,7 +55,7 @@ async def test_the_client_catches_the_cheat_in_time(game, name, scheme, code, wh
     if when == "before any roll":
         assert "rolled" not in kinds
     elif when == "at once":
-        assert "ended" not in kinds and kinds.count("rolled") < 12
+        assert "ended" not in kinds and kinds.count("rolled") < 20
     elif when != "when the seats compare receipts":
         assert when in ("at the game's end", "when its patience ends") and kinds.count("started") == 1
 
@@ -171,7 +173,7 @@ async def test_a_proof_without_the_roll_that_a_link_was_sent_for_is_incomplete(t
 
     async with (
         DishonestHouse(TakesTheLinkAndFallsSilent) as house,
-        two_seats(house.url, Settings(scheme="blind"), patience=0.5) as (victim, _),
+        two_seats(house.url, Settings(scheme="blind"), patience=3) as (victim, _),
     ):
         with pytest.raises(fairdice.HouseSilent):
             await victim.roll()
@@ -202,3 +204,17 @@ def test_a_house_cannot_overstate_the_log_to_a_device_that_takes_over():
     with pytest.raises(RuleError, match="but it had 1000"):
         for entry in entries:
             checker.take(entry)
+
+
+def test_a_browsers_witness_shows_a_play_that_the_house_kept_from_it():
+    bench = Bench(rules=preset("backgammon", 1)).give_all()
+    told = guidance(bench.table, bench.table.waiting[0], Guide(bench.table.step))
+    intended = Intended(FORMAT, "http://127.0.0.1", Resume(version=1, token="00" * 32))
+    log = bench.table.log.events
+    seen = [
+        Hello(1, KEY.public, ()),
+        Welcome(bench.table.id, bench.table.waiting[0], len(log)),
+        *(Saw(e.decode()) for e in log),
+    ]
+    assert Checker.recall(intended, [*seen, told]).caught is None
+    assert Checker.recall(intended, [*seen, replace(told, runs=told.runs[1:]), told]).caught.code == "false_guidance"

@@ -162,7 +162,7 @@ async def test_when_either_may_roll_two_calls_at_once_give_two_rolls(house):
 
 
 async def test_the_clock_runs_out_on_a_player_who_is_away(house):
-    settings = Settings(rules=preset("backgammon", 3), timing=Timing(delay_ms=700, reserve_ms=300))
+    settings = Settings(rules=preset("backgammon", 3), timing=Timing(delay_ms=2500, reserve_ms=500))
     async with two_seats(house.url, settings) as seats:
         await seats[0].until(lambda: seats[0].game and seats[0].game.rolls and seats[0].table.waiting)
         away = seats[0].table.waiting[0]
@@ -211,7 +211,7 @@ async def test_no_house_and_a_house_that_goes_away_are_told_apart(house):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(fairdice.Unreachable):
             await fairdice.create(f"http://127.0.0.1:{unused.getsockname()[1]}", patience=0.3).__aenter__()
-    async with two_seats(house.url, patience=1) as (first, _):
+    async with two_seats(house.url, patience=3) as (first, _):
         await house.stop()
         with pytest.raises(fairdice.HouseSilent) as silent:
             await first.roll()

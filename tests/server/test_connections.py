@@ -121,10 +121,10 @@ async def test_a_client_that_stops_reading_is_dropped_at_no_cost_in_memory(tmp_p
 
 
 async def test_keepalives_hold_a_socket_past_a_proxys_idle_timeout(tmp_path):
-    async with Embedded(tmp_path, keepalive=0.2) as house, Proxy(house.port, idle_timeout=1.2) as proxy:
+    async with Embedded(tmp_path, keepalive=0.5) as house, Proxy(house.port, idle_timeout=2) as proxy:
         wires = await seat_two(proxy.url)  # These clients send no pings of their own, like a browser.
         step = await prepare(wires)
-        await asyncio.sleep(2.5)
+        await asyncio.sleep(4)
         await wires[0].send("roll", game=1, step=step)
         assert (await wires[1].next("rolled"))["index"] == 0
 

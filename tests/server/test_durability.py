@@ -58,14 +58,14 @@ async def test_a_crash_between_a_request_and_its_reply_gives_the_same_roll_once(
 
 
 async def test_clocks_stand_still_while_the_server_is_down(served):
-    async with two_seats(served.url, Settings(timing=Timing(delay_ms=2500))) as seats:
+    async with two_seats(served.url, Settings(timing=Timing(delay_ms=3500))) as seats:
         await roll_in_turn(seats, 0, 1)
         served.kill()
-        await asyncio.sleep(3)
+        await asyncio.sleep(4)
         await asyncio.to_thread(served.start)
         await roll_in_turn(seats, 1, 2)
         served.process.send_signal(signal.SIGSTOP)
-        await asyncio.sleep(3)
+        await asyncio.sleep(4)
         served.process.send_signal(signal.SIGCONT)
         await asyncio.sleep(0.4)
         await roll_in_turn(seats, 2, 3)

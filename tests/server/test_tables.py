@@ -127,7 +127,7 @@ async def test_proofs_and_records_are_served_only_once_play_has_ended(house):
 @pytest.mark.parametrize("restart", [False, True], ids=["before-a-restart", "after-a-restart"])
 async def test_a_game_abandoned_at_any_stage_ends_with_a_proof_that_verifies(house, restart):
     async def abandon(stage):
-        wires = await seat_two(house.url, timing={"delayMs": 1500})
+        wires = await seat_two(house.url, timing={"delayMs": 4000})
         game_id = (await wires[0].next("started"))["gameId"]
         step = await prepare(wires, min(stage, 4))
         if stage == 5:

@@ -98,6 +98,28 @@ def test_it_raises_no_false_alarm_on_what_the_python_referee_allows():
     assert [one[0] for one in got] == ["incomplete" if find_gap(bench.table) else "verified" for bench in benches]
 
 
+def test_it_knows_as_well_as_the_referee_when_the_cube_may_be_turned():
+    cases = []
+    for seed in range(12):
+        bench, allowed = Bench(seed, rules=preset("hypergammon", (0, 2, 5, 9)[seed % 4], cube_limit=8)), {}
+        while bench.give_all().table.phase is not CLOSED:
+            allowed[len(bench.table.log.events)] = [
+                bench.match.may_double(bench.match.actor),
+                bench.match.may_beaver(bench.match.actor),
+            ]
+            bench.take_turn()
+        cases.append((bench.record().events, allowed))
+    body = """Promise.all(given.map(async ([[first, ...rest], moments]) => {
+        const table = new m.Table(JSON.parse(first), first), found = [];
+        for (const line of rest) {
+            await table.apply(JSON.parse(line), line);
+            if (table.log.length in moments) found.push([table.turns.mayDouble, table.turns.mayBeaver]);
+        }
+        return found;
+    }))"""
+    assert in_node("core/table.js", body, cases) == [list(allowed.values()) for _, allowed in cases]
+
+
 def test_its_defaults_are_the_houses():
     body = "given.map(([name, length, scheme]) => m.withDefaults({scheme, rules: name && m.preset(name, length)}))"
     asked = [

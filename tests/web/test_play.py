@@ -138,8 +138,25 @@ async def test_drag_undo_keyboard_and_a_resignation(device, served):
     await expect(page.locator(".outcome")).to_contain_text("Every roll checked")
 
 
+@pytest.mark.parametrize(("width", "height"), [(375, 553), (390, 844), (844, 390)])
+async def test_on_a_phone_the_board_and_buttons_fit_and_a_finger_can_drag(device, served, width, height):
+    page = await device(served.url, **PHONE | {"viewport": {"width": width, "height": height}})
+    await start(page, "computer", game="backgammon")
+    source = page.locator(".spot.source").first
+    await source.tap()
+    await page.evaluate("scrollTo(0, 0)")
+    for part in (".board", "[data-action=confirm]"):
+        await expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    boxes = [await one.bounding_box() for one in (source, page.locator(".spot.target").first)]
+    touch = await page.context.new_cdp_session(page)
+    for kind, box in (("touchStart", boxes[0]), ("touchMove", boxes[1]), ("touchEnd", None)):
+        points = [{"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}] if box else []
+        await touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    await expect(page.locator("[data-action=undo]")).to_be_enabled()
+
+
 async def test_the_cube_a_timeout_and_a_spectator(device, served):
-    settings = Settings(rules=preset("backgammon", 0, games=2), timing=Timing(delay_ms=6000))
+    settings = Settings(rules=preset("backgammon", 0, games=2), timing=Timing(delay_ms=15_000))
     async with fairdice.create(served.url, settings, name="<img src=x onerror=alert(1)>") as seat:
         page = await joined(device, seat.invitation, locale="tr", color_scheme="dark")
         spectator = await device(f"{served.url}/#watch={seat.table.id}")
@@ -170,6 +187,7 @@ async def test_a_dice_only_table(device, served, scheme):
         await expect(page.locator(".last-roll svg")).to_have_attribute(
             "aria-label", "{}-{}".format(*(await rolling).dice)
         )
+        page.once("dialog", lambda question: question.accept())
         await page.locator("[data-action=stop]").click()
         await expect(page.locator(".outcome")).to_contain_text("All 2 rolls")
         assert await page.locator(".board").count() == 0

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from fairdice_protocol.backgammon.match import Match
 from fairdice_protocol.backgammon.plays import legal_plays
 from fairdice_protocol.table import actions
+from fairdice_protocol.table.errors import Code
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.referees.backgammon import Backgammon
 
-from ..errors import GameOver
+from ..errors import GameOver, Refused
 from ..result import Result
 from ..seat import Seat
 from .habits import Habit
@@ -46,7 +47,12 @@ class Bot:
                 await seat.expect(index, None)
             elif index < self.rolls:
                 await habit.before_turn(seat)
-                await seat.roll(index=index)
+                try:
+                    await seat.roll(index=index)
+                except Refused as refusal:  # Where either may roll, the opponent can get in first.
+                    if refusal.code != Code.OUT_OF_TURN:
+                        raise
+                    await seat.expect(index, None)
             else:
                 await seat.stop()
 

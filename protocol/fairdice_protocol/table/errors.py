@@ -51,6 +51,7 @@ class Code(StrEnum):
     SCHEME_CHANGED = auto()
     SEATS_SWAPPED = auto()
     FORGED_DECISION = auto()
+    FALSE_GUIDANCE = auto()
     LINK_MISUSED = auto()
     LOG_REWOUND = auto()
     LOG_FORKED = auto()

@@ -1,11 +1,11 @@
-"""Tells a client that has no rules of its own what its seat may do."""
+"""Tells a client that has no rules of its own which plays are legal."""
 
 from ..backgammon.plays import ways_on
 from ..backgammon.rules import IllegalAction
 from .errors import Code, RuleError
 from .messages import Guidance, Guide
 from .referees.backgammon import Backgammon
-from .state import PLAYING, Table
+from .state import Table
 
 
 def guidance(table: Table, seat: int, guide: Guide) -> Guidance:
@@ -13,16 +13,10 @@ def guidance(table: Table, seat: int, guide: Guide) -> Guidance:
         raise RuleError(Code.STALE, f"the table is at step {table.step}")
     if not isinstance(table.referee, Backgammon):
         raise RuleError(Code.NOT_ALLOWED, "a dice-only table has no rules to explain")
-    if table.phase is not PLAYING or table.ask or seat not in table.waiting:
-        raise RuleError(Code.OUT_OF_TURN, "this seat has nothing to decide now")
     match = table.referee.match
+    if match.phase != "play" or match.dice is None or seat not in table.waiting:
+        raise RuleError(Code.OUT_OF_TURN, "this seat has no dice to play")
     try:
-        runs = (
-            ways_on(match.board(seat), match.dice, guide.moves, match.rules)
-            if match.phase == "play" and match.dice
-            else []
-        )
+        return Guidance(guide.step, guide.moves, ways_on(match.board(seat), match.dice, guide.moves, match.rules))
     except IllegalAction as error:
         raise RuleError(Code.ILLEGAL_ACTION, str(error)) from None
-    levels = range(match.resignation + 1, match.highest_level() + 1) if match.phase in ("roll", "play") else ()
-    return Guidance(guide.step, guide.moves, runs, match.may_double(seat), match.may_beaver(seat), list(levels))

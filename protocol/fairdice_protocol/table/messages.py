@@ -81,7 +81,7 @@ class Ping(Message, frozen=True):
 
 
 class Guide(Message, frozen=True):
-    """For a client that lacks the rules: asks what the seat may do, having made these moves of its play so far."""
+    """For a client that lacks the rules: asks how the seat may go on, having made these moves of its play so far."""
 
     step: Count
     moves: Moves = ()
@@ -93,9 +93,6 @@ class Guidance(Message, frozen=True):
     step: Count
     moves: Moves
     runs: list[Moves]
-    may_double: bool
-    may_beaver: bool
-    may_resign: list[int]
 
 
 class Hello(Message, frozen=True):

@@ -37,6 +37,7 @@ export class Checker {
   intents = [];
   /** @type {Table["ask"]} The roll for which this seat's link has left the device. */
   linkOut;
+  #promisedLength = 0;
   #contributionOut = false;
   /** @type {string[]} */
   #rejected = [];
@@ -63,7 +64,7 @@ export class Checker {
     else if (entry.type === "drew") this.secrets.set(entry.game, entry.secret);
     else if (entry.type === "hello") this.hellos.push(entry);
     else if (entry.type === "welcome") await this.#welcomed(entry);
-    else await this.#givenReceipt(entry);
+    else if (entry.type === "receipt") await this.#givenReceipt(entry);
   }
 
   gap() {
@@ -86,7 +87,8 @@ export class Checker {
     const watching = intended.opening.type === "watch";
     demand(welcome.seat === (intended.seat ?? first.seat) && (welcome.seat === null) === watching, "seats_swapped");
     if (welcome.receipt) await this.#givenReceipt(welcome.receipt);
-    demand(welcome.length >= seen.length, "log_rewound");
+    demand(welcome.length >= Math.max(seen.length, this.#promisedLength), "log_rewound");
+    this.#promisedLength = welcome.length;
     demand(!seen.length || welcome.receipt?.count === seen.length, "log_forked");
   }
 
@@ -151,6 +153,7 @@ export class Checker {
         "link_misused",
       );
     }
+    demand(type !== "closed" || event.n + 2 >= this.#promisedLength, "log_rewound"); // Only its signature follows.
     await table.apply(event, line);
     for (const intent of answered) intent.result = event;
     this.intents = this.intents.filter(({ command }) => command.step === table.step);

@@ -40,6 +40,7 @@ export class Follower {
   /** @type {number | undefined} The log's length at this connection's welcome. */
   #catchUpTo;
   #connection = 0;
+  #welcomedOn = -1;
   #greeted = false;
   #wasCurrent = false;
   #quietFor = 0;
@@ -90,11 +91,17 @@ export class Follower {
     await this.inTurn(async () => {
       await requireCrypto();
       const [intended, ...entries] = await this.#witness.open(() => this.close(new WitnessError("lock_lost")));
+      if (this.failure) return this.#witness.close();
       if (!intended && !this.checker.intended.opening) throw new WitnessError("no_witness");
       if (intended) this.checker = new Checker(intended);
       else await this.#witness.append(this.checker.intended);
       this.entries.push(this.checker.intended);
-      for (const entry of entries) await this.#take(entry);
+      for (const entry of entries) {
+        await this.#take(entry).catch((error) => {
+          // A client stops at a cheat, so a fault before the last entry is damage.
+          throw entry === entries.at(-1) ? error : new WitnessError("damaged");
+        });
+      }
       if (!this.closed && !this.failure) this.#connect();
     });
     await this.until(() => this.closed || (this.isCurrent && !this.unanswered().length));
@@ -143,6 +150,7 @@ export class Follower {
 
   /** Saves before checking, so that a reloaded page catches the same cheat. @protected @param {Message} entry */
   async keep(entry) {
+    if (this.failure) throw this.failure; // A stopped client may no longer hold the lock.
     this.#saved = Promise.all([this.#saved, this.#witness.append(entry)]).then(() => {});
     this.#saved.catch((error) => this.close(error));
     if (entry.type === "sent") await this.#saved;
@@ -152,7 +160,7 @@ export class Follower {
 
   /** @protected @param {object} message */
   send(message) {
-    if (this.#catchUpTo !== undefined) this.#line?.send(message);
+    if (this.#welcomedOn === this.#connection) this.#line?.send(message);
   }
 
   /** @protected */
@@ -209,7 +217,7 @@ export class Follower {
     else if (notice.type === "welcome" || notice.type === "receipt") await this.keep(notice);
     else if (notice.type === "presence") this.presence = notice.seats;
     else if (notice.type === "error" && typeof notice.step !== "number") return this.#refused(notice, line);
-    if (notice?.type === "welcome") this.#catchUpTo = notice.length;
+    if (notice?.type === "welcome") [this.#catchUpTo, this.#welcomedOn] = [notice.length, connection];
     if (line && connection === this.#connection && ["welcome", "waiting"].includes(notice?.type)) line.outage = 0;
     if (this.closed) return this.#line?.close();
     if (this.isCurrent && connection === this.#connection) {

@@ -105,7 +105,7 @@ export class Seat extends Follower {
     );
   }
 
-  /** Asks the house what this seat may do after these moves of its play. The dice never depend on the answer.
+  /** Asks the house how this seat may go on after these moves of its play.
    * @param {number[][]} [moves] */
   async guide(moves = []) {
     const { step } = this.table;
@@ -117,7 +117,13 @@ export class Seat extends Follower {
 
   /** @protected @override @type {Follower["react"]} */
   react = async (notice, reconnected) => {
-    if (notice?.type === "guidance") this.guidance = notice;
+    if (
+      notice?.type === "guidance" &&
+      notice.step === this.table.step &&
+      `${notice.moves}` === `${this.#guide?.moves}`
+    ) {
+      await this.keep((this.guidance = notice)); // So that a checker with the rules can see whether a play was hidden.
+    }
     if (notice?.type === "error") this.#commandRefused(notice);
     if (reconnected) {
       for (const { command } of this.unanswered()) this.send(command);

@@ -1,7 +1,7 @@
 // The exact fields of all that a house may say, as in docs/schema.json.
 
 import { demand } from "./bytes.js";
-import { KINDS, MAX_ROLLS } from "./dice.js";
+import { KINDS, MAX_ROLLS, canonicalJson } from "./dice.js";
 
 /** @typedef {(value: any) => boolean} Test */
 /** @typedef {Record<string, any>} Message A message or an event whose shape has been checked. */
@@ -125,7 +125,7 @@ export const isNotice = tagged("type", {
   welcome: { tableId: isUuid, seat: orNull(seat), length: isCount, receipt: optional(isReceipt) },
   presence: { seats: listOf(flag, 2) },
   receipt,
-  guidance: { step: isCount, moves, runs: listOf(moves), mayDouble: flag, mayBeaver: flag, mayResign: listOf(isCount) },
+  guidance: { step: isCount, moves, runs: listOf(moves) },
   error: { code: text, message: text, step: optional(isCount), result: optional(isEvent) },
 });
 
@@ -147,9 +147,27 @@ export function parsed(line) {
   }
 }
 
+/** @param {Message} settings */
+function isCoherent({ rules, maxRolls, app }) {
+  try {
+    if (new TextEncoder().encode(canonicalJson(app, 1)).length > 16 * 1024) return false;
+  } catch {
+    return false;
+  }
+  const { matchLength, games, cube, cubeLimit, crawford, jacoby, beaver } = rules;
+  const length = matchLength ? !games && !jacoby && !beaver : games > 0 && !crawford;
+  const cubeRules = Number.isInteger(Math.log2(cubeLimit)) && (cube || !(crawford || jacoby || beaver));
+  // A game that reaches the limit is not scored, so a low one would let the loser play for it.
+  return rules.referee === "dice" || (length && cubeRules && maxRolls >= 1024);
+}
+
 /** @param {string} line @returns {Message} */
 export function readEvent(line) {
   const message = parsed(line);
   demand(isEvent(message) && !line.includes("\n") && line.isWellFormed(), "malformed_event");
+  // JSON.parse hides a repeated key, and reads 2.0 as 2. Neither is allowed, so that every reader sees the same event.
+  const [given, parsedBack] = [line, JSON.stringify(message)].map((json) => json.replace(/"(?:[^"\\]|\\.)*"/g, ""));
+  demand(!/\d[.e]/i.test(given) && given.split(":").length === parsedBack.split(":").length, "malformed_event");
+  demand(message.type !== "opened" || isCoherent(message.settings), "malformed_event");
   return message;
 }

@@ -194,7 +194,7 @@ export class Table {
     const place = { houseKey: this.houseKey, tableId: this.id, game: number, score: this.score };
     const settings = { rulesVersion: "fairdice/1", ...this.settings, ...place };
     const terms = id + (await hashSettings(settings)) + this.players.map((player) => player.playerId).join("");
-    this.turns.startGame(this.game?.ended?.winner);
+    this.turns.startGame(this.game?.ended?.winner, this.score);
     const scheme = new (this.blind ? BlindScheme : SealedScheme)(id, terms, this.settings.maxRolls);
     this.games.push({ number, id, settings, scheme, rolls: [] });
     this.phase = "preparing";

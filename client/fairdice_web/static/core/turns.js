@@ -58,6 +58,9 @@ export class BackgammonTurns {
   /** @type {Outcome | undefined} */
   outcome;
   #borneOff = [0, 0];
+  #score = [0, 0];
+  #crawfordGame = false;
+  #anyPlay = false;
 
   /** @param {Message} rules */
   constructor(rules) {
@@ -68,8 +71,31 @@ export class BackgammonTurns {
     return [["double", "resignation"].includes(this.phase) ? 1 - this.turn : this.turn];
   }
 
-  /** @param {number | null | undefined} lastWinner */
-  startGame(lastWinner) {
+  /** The cube needs no board, so the house is not asked: it could hide a double when it knew the dice to be good. */
+  get mayDouble() {
+    const { cube, cubeLimit, matchLength } = this.rules;
+    const alive = !matchLength || this.#score[this.turn] + this.cube < matchLength;
+    const ours = this.cubeOwner !== 1 - this.turn && 2 * this.cube <= cubeLimit;
+    return this.phase === "roll" && cube && this.#anyPlay && !this.#crawfordGame && alive && ours;
+  }
+
+  get mayBeaver() {
+    return this.phase === "double" && this.rules.beaver && 4 * this.cube <= this.rules.cubeLimit;
+  }
+
+  /** The levels that the seat on turn may offer. */
+  get mayResign() {
+    const highest = this.rules.jacoby && this.cubeOwner === undefined ? 1 : this.rules.triple ? 3 : 2;
+    return ["roll", "play"].includes(this.phase) ? [1, 2, 3].slice(this.resignation, highest) : [];
+  }
+
+  /** @param {number | null | undefined} lastWinner @param {number[]} score */
+  startGame(lastWinner, score) {
+    const [matchPoint, before, now] = [this.rules.matchLength - 1, Math.max(...this.#score), Math.max(...score)];
+    if (typeof lastWinner === "number")
+      this.#crawfordGame = this.rules.crawford && before < matchPoint && now === matchPoint;
+    this.#score = score;
+    this.#anyPlay = false;
     this.turnNumber++;
     this.#beginTurn(lastWinner ?? 0);
     if (!this.rules.winnerStarts || typeof lastWinner !== "number") this.phase = "opening";
@@ -95,20 +121,21 @@ export class BackgammonTurns {
     demand(ALLOWED[this.phase]?.includes(type), "illegal_action");
     if (type === "play") {
       this.turnNumber++;
+      this.#anyPlay = true;
       this.#borneOff[seat] += moves.filter((/** @type {number[]} */ move) => move[1] === 0).length;
       // A client must see the end coming, or it would send a link for a roll that never comes.
       if (this.#borneOff[seat] >= (this.rules.variant === "hypergammon" ? 3 : 15)) this.#win(seat, [1, 2, 3]);
       this.#beginTurn(1 - seat);
     } else if (type === "double") {
-      demand(this.rules.cube && this.cubeOwner !== 1 - seat, "illegal_action");
+      demand(this.mayDouble, "illegal_action");
       this.phase = "double";
     } else if (type === "take" || type === "beaver") {
-      demand(type === "take" || this.rules.beaver, "illegal_action");
+      demand(type === "take" || this.mayBeaver, "illegal_action");
       this.cube *= type === "take" ? 2 : 4;
       this.cubeOwner = seat;
       this.phase = "roll";
     } else if (type === "resign") {
-      demand(level > this.resignation, "illegal_action");
+      demand(this.mayResign.includes(level), "illegal_action");
       this.resignation = level;
       this.phase = "resignation";
     } else if (type === "decline") {

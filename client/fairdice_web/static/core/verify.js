@@ -20,10 +20,11 @@ import { RECORD_FORMAT, checkRecord, sameHouse } from "./record.js";
 export async function verify(file, { seal, houseKey, progress } = {}) {
   /** @type {Report} */
   const report = { verdict: "verified", games: [] };
+  let document;
   try {
     await requireCrypto();
     const expectedSeal = anchor(seal);
-    const document = parse(file);
+    document = parse(file);
     if (String(document?.format).startsWith("fairdice-record/")) {
       if (document.format !== RECORD_FORMAT)
         throw unreadable("unsupported_format", "newer_format", { detail: document.format });
@@ -47,6 +48,9 @@ export async function verify(file, { seal, houseKey, progress } = {}) {
   } catch (error) {
     if (!(error instanceof Finding)) throw error;
     report.finding = error;
+    // By now the seal and the shape of every roll have passed, so the rolls can be shown around the false one.
+    if (error.code === "dice_mismatch" && report.kind !== "record")
+      report.games = [{ seal: document.commitment.toLowerCase(), rolls: document.rolls }];
   }
   return { ...report, verdict: report.finding?.verdict ?? "verified" };
 }

@@ -10,7 +10,7 @@
 
 /** The witness is in use in another tab, or cannot be kept. */
 export class WitnessError extends Error {
-  /** @param {"locked" | "lock_lost" | "no_storage" | "no_witness"} code */
+  /** @param {"locked" | "lock_lost" | "no_storage" | "no_witness" | "damaged"} code */
   constructor(code) {
     super(code);
     this.code = code;

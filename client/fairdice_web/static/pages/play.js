@@ -59,7 +59,8 @@ async function considerInvitation(link, trust) {
   const watchInstead = html("p", { class: "centred" }, html("a", { href: `#watch=${table.id}` }, say("watch_instead")));
   if (table.players.length === 2) return fill(main, problem({ code: "invitation_used" }), watchInstead);
   if (table.closed) return fill(main, problem({ code: "table_closed" }));
-  const { timing, rules, app } = table.settings;
+  const own = shelved().find((summary) => summary.tableId === table.id);
+  const { timing } = table.settings;
   const clock = say("clock_terms", { delay: clockFace(timing.delayMs), reserve: clockFace(timing.reserveMs) });
   const card = html(
     "div",
@@ -70,8 +71,9 @@ async function considerInvitation(link, trust) {
       "details",
       {},
       html("summary", {}, say("all_settings")),
-      html("pre", {}, JSON.stringify({ ...rules, app }, null, 1)),
+      html("pre", {}, JSON.stringify(table.settings, null, 1)),
     ),
+    own && html("p", {}, say("own_invitation"), " ", html("a", { href: `#seat=${own.id}` }, say("to_your_seat"))),
     nameField(),
     button(say("join"), accept, { class: "primary wide", "data-action": "join" }),
   );

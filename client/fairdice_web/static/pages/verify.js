@@ -42,6 +42,7 @@ frame((main) => {
     onclick: () => (picker.value = ""),
   });
   const onpaste = () => {
+    picker.value = "";
     chosen = pasted.value.trim() ? { name: say("pasted_text"), content: pasted.value } : undefined;
     check();
   };
@@ -107,9 +108,11 @@ async function show(result) {
       result,
       headline(report, name),
       report.verdict !== "unreadable" && checks(report),
-      ...report.games.map(rollList),
+      ...report.games.map((game) => rollList(game, report.finding?.facts.roll)),
     );
     result.dataset.verdict = report.verdict;
+    if (document.activeElement?.getAttribute("type") !== "text")
+      result.firstElementChild?.scrollIntoView({ block: "nearest" });
   } catch (error) {
     if (run !== latest) return;
     fill(
@@ -185,14 +188,20 @@ function checks({ kind, finding, table }) {
   return card;
 }
 
-/** @param {Report["games"][number]} game */
-function rollList({ seal, rolls }) {
+/** @param {Report["games"][number]} game @param {unknown} falseRoll */
+function rollList({ seal, rolls }, falseRoll) {
   const list = html("ol", { class: "rolls" });
   const showMore = () => {
     const batch = rolls.slice(list.children.length, list.children.length + ROLLS_AT_A_TIME);
     list.append(
       ...batch.map(({ index, dice, kind }) =>
-        html("li", { title: kind }, html("small", {}, `${index} `), dice.join("-")),
+        html(
+          "li",
+          { title: kind, class: index === falseRoll && "danger" },
+          html("small", {}, `${index} `),
+          index === falseRoll && "✕ ",
+          dice.join("-"),
+        ),
       ),
     );
     more.hidden = list.children.length === rolls.length;

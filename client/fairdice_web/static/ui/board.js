@@ -18,7 +18,7 @@ export class Board {
   #position = [];
   /** @type {SVGGElement[][][]} Each seat's checkers, by point. They stay the same elements, so that they glide. */
   #stacks = [0, 1].map(() => Array.from({ length: 26 }, () => []));
-  #height = matchMedia("(max-aspect-ratio: 4/5)").matches ? 960 : 660;
+  #height = matchMedia("(max-aspect-ratio: 3/5)").matches ? 960 : 660;
   #checkers = svg("g", { "aria-hidden": "true" });
   #dice = svg("g", { "aria-hidden": "true" });
   #cube = svg("g", { class: "cube", "aria-hidden": "true" });

@@ -66,14 +66,18 @@ export class Controls {
     const { table } = seat;
     if (this.#step !== table.step) [this.#step, this.#runs, this.#complaint] = [table.step, [], ""];
     const question = `${table.step} ${this.draft}`;
-    if (table.turns.refereed && seat.mayAct && this.#asked !== question) {
+    if (table.turns.phase === "play" && seat.mayAct && this.#asked !== question) {
       this.#asked = question;
       seat.guide(this.draft).catch(() => {}); // Whatever stopped the seat is shown elsewhere.
     }
     const [prompt, choices] = table.turns.refereed ? this.#backgammon() : this.#diceOnly();
     const text =
       this.#complaint ||
-      say(prompt, { name: playerName(table, 1 - seat.number), level: say(`level_${this.#offered}`) });
+      say(prompt, {
+        name: playerName(table, 1 - seat.number),
+        level: say(`level_${this.#offered}`),
+        count: this.#offered * ("cube" in table.turns ? table.turns.cube : 1),
+      });
     update(this.#prompt, text, () => [text]);
     const hadFocus = this.#buttons.contains(document.activeElement);
     update(this.#buttons, choices, () =>
@@ -88,7 +92,7 @@ export class Controls {
     const seat = this.#seat;
     const choose = (/** @type {string} */ label, /** @type {() => Promise<unknown>} */ work, attributes = {}) =>
       button(label, () => (dialog.close(), this.#do(work)), attributes);
-    const levels = this.#mayAct && seat.guidance?.step === seat.table.step ? seat.guidance.mayResign : [];
+    const levels = this.#mayAct && "mayResign" in seat.table.turns ? seat.table.turns.mayResign : [];
     const offers = levels.map((/** @type {number} */ level) =>
       choose(say("offer_level", { level: say(`level_${level}`) }), () => seat.act({ type: "resign", level }), {
         "data-action": `resign${level}`,
@@ -111,31 +115,32 @@ export class Controls {
   /** @returns {[string, Choice[]]} */
   #backgammon() {
     const seat = this.#seat;
-    const { phase } = seat.table.turns;
+    const { phase, mayDouble, mayBeaver } = /** @type {import("../core/turns.js").BackgammonTurns} */ (
+      seat.table.turns
+    );
     const guidance = this.#guidance;
     const act = (/** @type {string} */ type, primary = false) => ({
       key: type,
       primary,
       run: () => this.#do(() => seat.act({ type })),
     });
-    const confirm = () => this.#do(() => seat.act({ type: "play", moves: this.draft }));
+    const send = () => this.#do(() => seat.act({ type: "play", moves: this.draft }));
     const roll = () => this.#do(() => seat.roll());
     if (!this.#mayAct) return [seat.table.waiting.includes(seat.number) ? "one_moment" : "waiting_for", []];
     if (phase === "play") {
       const whole = guidance?.runs.length === 0;
-      if (whole && !this.draft.length && !this.#complaint) queueMicrotask(confirm);
+      if (whole && !this.draft.length && !this.#complaint) queueMicrotask(send);
       const undo = { key: "undo", run: () => this.undo(), disabled: !this.draft.length };
       return [
         whole ? "confirm_prompt" : "your_move",
-        [undo, { key: "confirm", run: confirm, primary: true, disabled: !whole }],
+        [undo, { key: "confirm", run: send, primary: true, disabled: !whole }],
       ];
     }
-    if (!guidance) return ["one_moment", []];
     if (phase === "double")
-      return ["doubled_prompt", [act("drop"), ...(guidance.mayBeaver ? [act("beaver")] : []), act("take", true)]];
+      return ["doubled_prompt", [act("drop"), ...(mayBeaver ? [act("beaver")] : []), act("take", true)]];
     if (phase === "resignation") return ["resigned_prompt", [act("decline"), act("accept", true)]];
-    if (!guidance.mayDouble && !this.#complaint) queueMicrotask(roll);
-    return ["your_turn", [...(guidance.mayDouble ? [act("double")] : []), { key: "roll", run: roll, primary: true }]];
+    if (!mayDouble && !this.#complaint) queueMicrotask(roll);
+    return ["your_turn", [...(mayDouble ? [act("double")] : []), { key: "roll", run: roll, primary: true }]];
   }
 
   /** @returns {[string, Choice[]]} */
@@ -149,7 +154,7 @@ export class Controls {
       ];
     }
     const disabled = !this.#mayAct;
-    const stop = { key: "stop", disabled, run: () => this.#do(() => seat.stop()) };
+    const stop = { key: "stop", disabled, run: () => confirm(say("stop_question")) && this.#do(() => seat.stop()) };
     return [
       disabled ? "waiting_for" : "your_turn",
       [stop, { key: "roll", disabled, primary: true, run: () => this.#do(() => seat.roll()) }],

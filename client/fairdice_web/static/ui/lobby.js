@@ -35,7 +35,7 @@ export function lobby(main, start) {
         ),
       ),
     );
-  const gameHint = html("p", { class: "note" });
+  const gameHint = html("small");
   const form = html(
     "form",
     { class: "card" },
@@ -60,11 +60,11 @@ export function lobby(main, start) {
         Object.keys(CLOCKS).map((clock) => [clock, say(`clock_${clock}`)]),
       ),
     ),
-    gameHint,
     cards("scheme", ["sealed", "blind"]),
     html("button", { class: "primary wide" }, say("start")),
   );
   const field = (/** @type {string} */ name) => /** @type {HTMLSelectElement} */ (form.elements.namedItem(name));
+  field("game").after(gameHint);
   const chosen = new Set();
   const settle = () => {
     // Until they are chosen, scheme and clock follow the opponent: the house's own bot must not be able to see ahead.
@@ -96,8 +96,9 @@ export function lobby(main, start) {
       "div",
       { class: "narrow" },
       html("div", { class: "hero" }, rosette("7a03c9e2140b91f6d28c5e37"), pitch),
+      matches(false),
       form,
-      matches(),
+      matches(true),
     ),
   );
 }
@@ -115,22 +116,14 @@ export function nameField() {
   return html("label", {}, say("label_name"), input);
 }
 
-function matches() {
-  const all = shelved();
-  const list = (/** @type {string} */ title, /** @type {import("./shelf.js").Summary[]} */ some) =>
+/** @param {boolean} closed */
+function matches(closed) {
+  const some = shelved().filter((one) => one.closed === closed);
+  const title = html("h2", {}, say(closed ? "past" : "in_progress"));
+  const warning = !closed && html("p", { class: "note" }, say("clocks_run"));
+  return (
     some.length > 0 &&
-    html("section", { class: "card" }, html("h2", {}, say(title)), html("ul", { class: "shelf" }, ...some.map(entry)));
-  return html(
-    "div",
-    {},
-    list(
-      "in_progress",
-      all.filter((one) => !one.closed),
-    ),
-    list(
-      "past",
-      all.filter((one) => one.closed),
-    ),
+    html("section", { class: "card" }, title, warning, html("ul", { class: "shelf" }, ...some.map(entry)))
   );
 }
 
@@ -140,7 +133,7 @@ function entry({ id, settings, opponent, score, closed, verdict, at }) {
   const title = html(
     "strong",
     {},
-    html("bdi", {}, opponent || say("no_opponent_yet")),
+    html("bdi", {}, opponent || say(closed ? "no_opponent" : "invitation_open")),
     score.some(Boolean) && ` ${score.join("–")}`,
   );
   const remove = () => confirm(say("forget_question")) && discard(id).then(() => item.remove());

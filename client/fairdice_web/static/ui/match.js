@@ -20,7 +20,7 @@ export class MatchView {
   #connection = html("p", { class: "offline", role: "alert" });
   #lastRoll = html("div", { class: "last-roll" });
   #players = [0, 1].map(() => html("div", { class: "player" }));
-  #clocks = [0, 1].map(() => html("span", { class: "clock", role: "timer" }));
+  #clocks = [0, 1].map(() => html("span", { class: "clock", role: "timer", title: say("clock_explained") }));
   #seal = html("button", {
     type: "button",
     class: "seal",
@@ -99,8 +99,8 @@ export class MatchView {
     const finished = Boolean(client.failure) || (client.closed && !story.isBehind);
     const draft = controls?.draft ?? [];
     const scene = { ...story.scene, position: afterMoves(story.scene.position, client.checker.seat ?? 0, draft) };
-    if (!finished) controls?.show();
-    if (controls && this.leaveButton) controls.element.hidden = this.leaveButton.hidden = finished;
+    if (!finished && !client.closed) controls?.show();
+    if (controls && this.leaveButton) controls.element.hidden = this.leaveButton.hidden = finished || client.closed;
     this.#board?.show(scene, controls?.legalRuns ?? [], draft);
     update(this.#lastRoll, scene.rollKey, () => [
       scene.dice.length ? pair(scene.dice, scene.roller ?? 0) : say("no_rolls_yet"),
@@ -112,8 +112,8 @@ export class MatchView {
     this.#players.forEach((element, seat) => this.#showPlayer(element, seat, scene));
     this.#showClocks();
 
-    const seal = table.game?.scheme.seal ?? "";
-    const state = finding ? `caught_${finding.verdict}` : client.closed ? "seal_checked" : "seal_tap";
+    const seal = (client.failure ? table.game.scheme.seal : scene.seal) ?? "";
+    const state = finding ? `caught_${finding.verdict}` : finished && client.closed ? "seal_checked" : "seal_tap";
     update(this.#seal, [seal, state], () => {
       const words = [
         html("strong", {}, say("provably_fair")),
@@ -146,6 +146,10 @@ export class MatchView {
       this.#controls && button(say("rematch"), this.#onRematch, { class: "primary", "data-action": "rematch" });
     const summary = html("div", { class: "card" }, html("h2", {}, won || say("table_closed")), html("p", {}, cause));
     summary.append(html("div", { class: "row" }, again, html("a", { class: "button", href: "#" }, say("to_lobby"))));
+    if (again && !client.checker.intended.opening.computer)
+      summary.append(html("p", { class: "note" }, say("rematch_explained")));
+    if (document.documentElement.dataset.input === "keyboard")
+      queueMicrotask(() => summary.querySelector("a")?.focus());
     return [summary, verdictBox(client)];
   }
 
@@ -157,7 +161,11 @@ export class MatchView {
     element.classList.toggle("on-turn", table.waiting.includes(seat));
     update(element, [away, count, score], () => [
       html("span", { class: `disc seat${seat}` }),
-      html("bdi", {}, playerName(table, seat)),
+      html(
+        "bdi",
+        {},
+        (seat === this.#client.checker.seat && !table.players[seat].name && say("you")) || playerName(table, seat),
+      ),
       away && html("span", { class: "away" }, say("away")),
       html("span", { class: "pips" }, table.turns.refereed && say("pips", { count })),
       this.#clocks[seat],

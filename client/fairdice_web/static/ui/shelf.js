@@ -2,7 +2,7 @@
 
 import { forgetWitness } from "../core/witness.js";
 
-/** @typedef {{id: string, settings: object, opponent: string, score: number[], closed: boolean, verdict?: string, at: number}} Summary */
+/** @typedef {{id: string, tableId: string, settings: object, opponent: string, score: number[], closed: boolean, verdict?: string, at: number}} Summary */
 
 const PREFIX = "fairdice match ";
 

@@ -81,7 +81,9 @@ export class Sitting {
     } else if (client.closed) {
       update(this.#screen, "closed", () => [problem({ code: "nobody_came" })]);
     } else {
-      update(this.#screen, ["waiting", this.#open, client.connected], () => [this.#waiting(client)]);
+      update(this.#screen, ["waiting", this.#open, client.connected, client.outage > 1000], () => [
+        this.#waiting(client),
+      ]);
     }
   }
 
@@ -104,15 +106,16 @@ export class Sitting {
     if (inviting) {
       const box = html("div");
       client.invitation().then((link) => fill(box, copyBox(link, say("invitation"))));
-      card.append(html("p", {}, say(client.connected ? "invite_explained" : "connection_lost")), box);
+      card.append(html("p", {}, say("invite_explained")), box);
     }
+    if (client.outage > 1000) card.append(html("p", { role: "alert" }, say("connection_lost")));
     const cancel = async () => {
       const isEmpty = client.checker.table?.players.length === 1;
       if (isEmpty && client instanceof Seat && client.isCurrent) await client.leave();
       const forget = client.closed || !client.checker.table;
       this.end();
       if (forget && this.#id) await discard(this.#id);
-      location.hash = "";
+      location.replace("#");
     };
     card.append(button(say("cancel"), cancel));
     return card;
@@ -126,6 +129,7 @@ export class Sitting {
     const opponent = table.players.length === 2 ? playerName(table, 1 - seat) : "";
     const summary = {
       id: this.#id,
+      tableId: table.id,
       settings: table.settings,
       opponent,
       score: [table.score[seat], table.score[1 - seat]],

@@ -15,6 +15,7 @@ import { afterMoves, notation, startingPosition } from "./position.js";
  * @property {number} rollKey Changes when the dice are thrown or cleared.
  * @property {number} cube 0 if there is none.
  * @property {number} [cubeOwner]
+ * @property {string} [seal]
  * @property {number[]} score
  * @property {string} [banner] Said across the board.
  */
@@ -58,7 +59,9 @@ export class Story {
     if (type === "opened" || type === "started") {
       this.#add({ position: startingPosition(rules.variant), ...cleared, ...cube }, 0);
     } else if (type === "sealed") {
-      this.#add({}, 300, { text: say("game_sealed", { game: table.game.number, code: sealCode(event.seal) }) });
+      this.#add({ seal: event.seal }, 300, {
+        text: say("game_sealed", { game: table.game.number, code: sealCode(event.seal) }),
+      });
     } else if (type === "rolled") {
       const text = seat === null ? say("opening_roll") : say("rolls", { name: name(seat) });
       this.#add({ dice, roller: seat, rollKey: n }, seat === this.viewer ? 250 : 800, { text, dice, seat: seat ?? 0 });
