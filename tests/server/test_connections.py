@@ -4,6 +4,7 @@ import socket
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.frames import Frame, Opcode
 
 from fairdice_client import DiceRules, Settings
 from tests.support.network import Embedded, Proxy, Wire, eventually, prepare, roll_in_turn, seat_two, two_seats
@@ -136,3 +137,16 @@ async def test_a_client_notices_a_proxy_that_drops_all_traffic_and_catches_up(ho
         proxy.swallow()
         assert await first.roll() == await second.expect(1)
         assert proxy.accepted >= 4 and len(first.game.rolls) == 2
+
+
+async def test_a_burst_from_one_connection_does_not_hold_up_another_table(house):
+    (flooder, _), (first, second) = await seat_two(house.url), await seat_two(house.url)
+    step = await prepare([first, second])
+    flooder.socket.transport.write(Frame(Opcode.TEXT, b'{"type":"attest","count":1}').serialize(mask=True) * 3000)
+    await flooder.next("receipt")
+    await first.send("roll", game=1, step=step)
+    await second.next("rolled")
+    answered_meanwhile = len(flooder.socket.recv_messages.frames)
+    for _ in range(2999):
+        await flooder.next("receipt")
+    assert answered_meanwhile < 2000

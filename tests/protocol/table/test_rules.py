@@ -194,3 +194,33 @@ def test_a_late_ask_leaves_the_other_seat_time_for_its_link():
     bench.ask(0)
     bench.give(0)
     assert (bench.table.waiting, bench.table.deadline) == ((1,), bench.now + 1000)
+
+
+@both_schemes
+@pytest.mark.parametrize("rules", [DiceRules(games=3), DiceRules(turns="either"), preset("hypergammon", 0, games=2)])
+def test_any_command_at_any_moment_is_refused_cleanly_or_passes_the_audit(scheme, rules):
+    junk = "ab" * 32
+    moves = [actions.Play(()), actions.Play(((25, 0),) * 4), actions.Resign(1), actions.Accept(), actions.Decline()]
+    tries = [
+        (commands.Act, action)
+        for action in (*moves, actions.Double(), actions.Take(), actions.Drop(), actions.Beaver())
+    ]
+    tries += [(commands.Contribute, junk), (commands.Link, junk), (commands.Roll, "turn", junk), (commands.Stop,)]
+    tries += [(commands.Roll, kind) for kind in ("opening", "reroll", "turn")]
+    for seed in range(15):
+        bench = Bench(seed, scheme=scheme, rules=rules)
+        table, chance = bench.table, bench.random
+        for _ in range(300):
+            if table.phase is CLOSED:
+                break
+            before = len(table.log.events), table.waiting, table.step, table.ask, table.deadline
+            try:
+                if chance.random() < 0.8:
+                    bench.send(chance.randrange(2), *chance.choice(tries))
+                elif table.game.scheme.owing:
+                    bench.give(chance.choice(table.waiting))
+                else:
+                    bench.take_turn() if table.referee.knows_when_to_roll else bench.ask(chance.choice(table.waiting))
+            except RuleError:
+                assert (len(table.log.events), table.waiting, table.step, table.ask, table.deadline) == before
+        assert (bench.audited().waiting, bench.audited().phase) == (table.waiting, table.phase)

@@ -27,6 +27,8 @@ let chosen;
 let seal = "";
 let latest = 0;
 
+verify("{}"); // Starting WebCrypto takes longer than checking a proof, so it is done before a file is chosen.
+
 frame((main) => {
   const result = html("section", { id: "result", "aria-live": "polite" });
   const check = () => show(result);
