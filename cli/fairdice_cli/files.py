@@ -8,9 +8,9 @@ from .arguments import Failure
 from .verification.wording import say
 
 MAX_BYTES = 16 << 20
-MAX_LOG_BYTES = 256 << 20  # A record, witness or journal holds every event, and so may be far larger than a proof.
 
-_SIGNS_OF_A_LOG = (b"fairdice-record/", b"fairdice-witness/", b'"entries"')
+# A record, a witness or a journal holds every event, and so may be far larger than a proof.
+_LARGER_LIMITS = {b"fairdice-record/": 256 << 20, b"fairdice-witness/": 256 << 20, b'"entries"': 32 << 20}
 
 
 class Unreadable(Failure):
@@ -28,8 +28,9 @@ def read_text(path: str) -> str:
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
             data, limit = file.read(MAX_BYTES + 1), MAX_BYTES
-            if len(data) > limit and any(name in data[:200] for name in _SIGNS_OF_A_LOG):
-                data, limit = data + file.read(MAX_LOG_BYTES - MAX_BYTES), MAX_LOG_BYTES
+            if len(data) > limit:
+                limit = max((most for sign, most in _LARGER_LIMITS.items() if sign in data[:200]), default=limit)
+                data += file.read(limit - MAX_BYTES)
         if len(data) > limit:
             raise Unreadable("input_too_large", "too_large", path=path, mib=limit >> 20)
         return data.decode("utf-8-sig")
@@ -58,7 +59,7 @@ def is_record(document: object) -> bool:
 
 
 def is_journal(document: object) -> bool:
-    return isinstance(document, dict) and "entries" in document and "rolls" not in document
+    return isinstance(document, dict) and "gameId" not in document and bool(document.keys() & {"scene", "entries"})
 
 
 def is_witness(text: str) -> bool:

@@ -23,10 +23,9 @@ def report_on_journal(text: str, path: str, anchors: Anchors) -> Report:
     report.reply["withheld"] = checked.withheld
     withheld = [Sentence("withheld", roll=roll, entry=checked.committed[roll][0]) for roll in checked.withheld]
     # The format's own checker lets this pass, so it cannot be a fault.
-    strays = [
-        Sentence("stray_roll_id", roll=roll) for roll, opening in checked.revealed.items() if opening["roll"] != roll
-    ]
-    report.lines += _first_of(withheld) + _first_of(strays)
+    if strays := [roll for roll, opening in checked.revealed.items() if opening["roll"] != roll]:
+        report.reply["strayRollIds"] = strays
+    report.lines += _first_of(withheld) + _first_of([Sentence("stray_roll_id", roll=roll) for roll in strays])
     return report
 
 

@@ -52,6 +52,17 @@ def test_what_is_written_verifies_and_shows_nothing_early(cli, tmp_path):
     assert rolls[0] in cli("verify", tmp_path / "file").out
 
 
+def test_changing_what_was_handed_out_changes_nothing(cli, tmp_path):
+    journal = Journal("cave")
+    opening = journal.roll("d20", SEED, AT)
+    assert journal.opening(opening["roll"]) == opening
+    opening["result"][0]["total"] += 2
+    journal.opening(opening["roll"]).clear()
+    journal.reveal(opening["roll"], AT)
+    (tmp_path / "file").write_text(json.dumps(json.loads(journal.export()) | {"rolls": 1}))
+    assert cli("verify", tmp_path / "file", "--json").json["rollsVerified"] == 1
+
+
 def test_a_refusal_appends_nothing():
     journal = Journal("cave")
     first, second = (journal.roll("d6", SEED, AT)["roll"] for _ in range(2))
@@ -83,4 +94,4 @@ def test_a_journal_stops_taking_rolls_while_all_can_still_be_revealed(expression
             journal.roll(expression, SEED, AT, roller='"' * 320)
     journal.close(AT, journal.withheld)
     assert len(journal.export().encode()) <= most_bytes and Checked(*read_journal(journal.export())).problems == []
-    assert (len(journal.entries) == 9999) == (expression == "d6")
+    assert (len(json.loads(journal.export())["entries"]) == 9999) == (expression == "d6")

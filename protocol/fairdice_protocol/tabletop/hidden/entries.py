@@ -110,7 +110,8 @@ def read_journal(text: str) -> tuple[str, list[Json]]:
     for number, entry in enumerate(entries, 1):
         rules = _ENTRIES.get(str(entry.get("kind"))) if isinstance(entry, dict) else None
         if field := "kind" if rules is None else _first_misfit(entry, rules):
-            raise UnreadableJournal(f"entry {number} has a wrong '{field}'")
+            hint = ", whose eight fields have a fixed order" * (field == "opening")
+            raise UnreadableJournal(f"entry {number} has a wrong '{field}'{hint}")
     return document["scene"], [{field: entry.get(field) for field in _CLOSING} for entry in entries]
 
 

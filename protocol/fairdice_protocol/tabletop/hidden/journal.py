@@ -1,5 +1,6 @@
 """Writes a journal. The caller brings each seed and each time, and keeps the openings out of sight."""
 
+import json
 from collections.abc import Iterable
 
 from ..notation.arithmetic import DEFAULT_ROUNDING
@@ -22,15 +23,20 @@ class Journal:
         if not is_scene(scene):
             raise ValueError("a scene's name is 1 to 128 letters, digits, dots, colons, underscores or hyphens")
         self.scene = scene
-        self.entries: list[Json] = []
+        self._entries: list[Json] = []
         self.closed = False
-        self.openings: dict[str, Json] = {}  # By roll id. Secret until revealed.
+        self._openings: dict[str, str] = {}  # By roll id, as text, which no caller can alter. Secret until revealed.
         self._withheld: dict[str, str] = {}  # Each roll's commitment.
         self._bytes_once_revealed = 2 * _ENTRY_BYTES
 
     @property
     def withheld(self) -> list[str]:
         return list(self._withheld)
+
+    def opening(self, roll: str) -> Json:
+        """A copy of a roll's opening, hidden or not."""
+        opening: Json = json.loads(self._openings[roll])
+        return opening
 
     def roll(
         self,
@@ -43,37 +49,38 @@ class Journal:
         rounding: str = DEFAULT_ROUNDING,
     ) -> Json:
         """Appends a commitment, and gives the opening. `roller` is public; `context` is hidden with the result."""
-        if self.closed or len(self.entries) >= MAX_ENTRIES_TO_ROLL:
+        if self.closed or len(self._entries) >= MAX_ENTRIES_TO_ROLL:
             raise ValueError("the scene is closed" if self.closed else "the journal has no room for another roll")
         if not (is_text(roller, 320) and is_text(context, 1024)):
             raise ValueError("a roller has 1 to 320 bytes and a context 1 to 1,024, with no control characters")
-        if len(seed) != 32:
+        if not isinstance(seed, bytes) or len(seed) != 32:
             raise ValueError("a seed is 32 random bytes")
         _check_time(at)
         # A verifier reads the canonical form, which can be longer than what was typed.
         canonical = str(parse(expression, portable=True))
-        position = len(self.entries) + 1
+        position = len(self._entries) + 1
         identifier = roll_id(self.scene, position)
         result = roll(parse(canonical), Stream.of(seed, identifier).draw, rounding)
         opening = {"roll": identifier, "scene": self.scene, "position": position, "expression": canonical}
         opening |= {"rounding": rounding, "seed": seed.hex(), "result": result, "context": context}
-        size = self._bytes_once_revealed + 2 * _ENTRY_BYTES + len(spelled(opening).encode())
+        text = spelled(opening)
+        size = self._bytes_once_revealed + 2 * _ENTRY_BYTES + len(text.encode())
         if depth(opening) + _LEVELS_ABOVE_AN_OPENING > MAX_DEPTH or size > MAX_BYTES:
             raise ValueError("revealing this roll would make the journal too deep or too large to read")
         self._bytes_once_revealed = size
-        self.openings[identifier], self._withheld[identifier] = opening, commitment_to(opening)
+        self._openings[identifier], self._withheld[identifier] = text, commitment_to(opening)
         self._append("committed", at, identifier, self._withheld[identifier], roller)
         return opening
 
     def reveal(self, rolls: Iterable[str], at: str) -> None:
         """All of them, in the order given, or none. It may follow the closing."""
-        rolls = list(dict.fromkeys(rolls))
+        rolls = [rolls] if isinstance(rolls, str) else list(dict.fromkeys(rolls))
         _check_time(at)
         for one in rolls:
             if one not in self._withheld:
-                raise ValueError(f"roll {one!r} " + ("is revealed already" if one in self.openings else "is unknown"))
+                raise ValueError(f"roll {one!r} " + ("is revealed already" if one in self._openings else "is unknown"))
         for one in rolls:
-            self._append("revealed", at, one, self._withheld.pop(one), opening=self.openings[one])
+            self._append("revealed", at, one, self._withheld.pop(one), opening=self.opening(one))
 
     def close(self, at: str, reveal: Iterable[str] = ()) -> None:
         if self.closed:
@@ -83,7 +90,7 @@ class Journal:
         self.closed = True
 
     def export(self) -> str:
-        return spelled({"scene": self.scene, "entries": self.entries})
+        return spelled({"scene": self.scene, "entries": self._entries})
 
     def _append(
         self,
@@ -94,10 +101,10 @@ class Journal:
         roller: str | None = None,
         opening: Json | None = None,
     ) -> None:
-        entry: Json = {"scene": self.scene, "position": len(self.entries) + 1, "kind": kind, "roll": roll}
+        entry: Json = {"scene": self.scene, "position": len(self._entries) + 1, "kind": kind, "roll": roll}
         entry |= {"commitment": commitment, "roller": roller, "opening": opening, "at": at}
-        entry["previous"] = self.entries[-1]["hash"] if self.entries else FIRST_PREVIOUS
-        self.entries.append(entry | {"hash": entry_hash(entry)})
+        entry["previous"] = self._entries[-1]["hash"] if self._entries else FIRST_PREVIOUS
+        self._entries.append(entry | {"hash": entry_hash(entry)})
 
 
 def _check_time(at: str) -> None:

@@ -24,8 +24,10 @@ class _Float:
     def marked(self) -> str:
         if math.isinf(self.value):
             raise UnreadableJournal("a number is too large to hash")
-        digits = Decimal(repr(self.value)).normalize()
-        plain = self.value == 0 or 1e-4 <= abs(self.value) < 1e17
+        if "e" not in (shortest := repr(self.value)):
+            return f"{_MARK}{shortest}{_MARK}"
+        digits = Decimal(shortest).normalize()
+        plain = 1e-4 <= abs(self.value) < 1e17
         mantissa, e, exponent = format(digits, "f" if plain else "e").partition("e")
         return f"{_MARK}{mantissa if '.' in mantissa else mantissa + '.0'}{e}{exponent}{_MARK}"
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from .errors import Invalid, Unsupported
 from .syntax import COMPARISONS, Call, Dice, Modifier, Negation, Node, Operation, Pool, Test
@@ -113,23 +115,24 @@ class _Parser:
             dice = Dice(count, min(sides, MAX_SIDES))
         while kind := _KINDS.get(self._next):
             self._require(getattr(dice, kind) is None, f"these dice already have a {kind.replace('_', ' ')}")
-            setattr(dice, kind, self._modifier(kind, dice))
+            if self._next in ("adv", "dis"):
+                self._require(dice.count == 1, f"{self._next} applies to one die")
+                dice = replace(dice, count=2)
+            dice = replace(dice, **dict[str, Any]({kind: self._modifier(kind)}))
         self._dice += dice.count
         self._require(self._dice <= MAX_DICE, f"an expression rolls at most {MAX_DICE} dice", position)
         for reason in _contradictions(dice):
             self._require(False, reason, position)
         if self._portable and dice.explosion and dice.success_follows_bare_explosion and not self._first_fault:
-            dice.explosion = dice.explosion._replace(test=Test("=", dice.faces[-1]))
+            return replace(dice, explosion=dice.explosion._replace(test=Test("=", dice.faces[-1])))
         return dice
 
-    def _modifier(self, kind: str, dice: Dice) -> Modifier:
+    def _modifier(self, kind: str) -> Modifier:
         if self._next in COMPARISONS:
             return Modifier("c", self._test())
         symbol = self._tokens.pop()[0]
         symbol = _SHORTHANDS.get(symbol, symbol)
         if symbol in ("adv", "dis"):
-            self._require(dice.count == 1, f"{symbol} applies to one die")
-            dice.count = 2
             return Modifier("kh" if symbol == "adv" else "kl", number=1)
         if kind == "success":
             self._expect("[")
@@ -200,7 +203,8 @@ class _Parser:
 
 def _contradictions(dice: Dice) -> Iterator[str]:
     def always(test: Test | None) -> bool:
-        return all(map(test.matches, dice.faces)) if test else len(dice.faces) == 1
+        ends = (*dice.faces[:1], *dice.faces[-1:])  # What matches both ends matches all between.
+        return all(map(test.matches, ends)) if test else len(dice.faces) == 1
 
     if dice.count == 0:
         yield "a set has at least one die"

@@ -34,7 +34,7 @@ class Modifier(NamedTuple):
         return f"{self.symbol}{self.test or ''}{number}"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Dice:
     """`sides` is a number, "F" or "F.1". The modifiers are in canonical order."""
 
