@@ -58,6 +58,10 @@ def is_record(document: object) -> bool:
     return isinstance(document, dict) and str(document.get("format")).startswith("fairdice-record/")
 
 
+def is_round(document: object) -> bool:
+    return isinstance(document, dict) and "gameId" not in document and bool(document.keys() & {"tape", "seed_id"})
+
+
 def is_journal(document: object) -> bool:
     return isinstance(document, dict) and "gameId" not in document and bool(document.keys() & {"scene", "entries"})
 

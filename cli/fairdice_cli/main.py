@@ -13,7 +13,7 @@ from .arguments import Failure
 COMMANDS = {
     "demo": "start a server, let two bots play a match, and check its proofs",
     "play": "play backgammon in the terminal",
-    "verify": "check a proof, a record or a journal of hidden rolls",
+    "verify": "check a proof, a record, a journal of hidden rolls or a sealed round",
     "audit": "check many files, and test their dice for bias",
     "export": "write a record as a .mat file, or as proofs",
     "replay": "referee a .mat file",

@@ -13,7 +13,7 @@ from fairdice_protocol.table.record import check_record, find_gap
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 
-from ..files import Unreadable, is_journal, is_record, parse_json, read_text
+from ..files import Unreadable, is_journal, is_record, is_round, parse_json, read_text
 from ..verification.journals import report_on_journal
 from ..verification.records import load_record, player_name
 from ..verification.report import Anchors
@@ -48,6 +48,8 @@ def examine(path: str) -> Examined:
         if path.lower().endswith((".mat", ".txt")) and not text.lstrip().startswith("{"):
             return Examined(path, None, games=(_dice_of_mat(text),))
         document = parse_json(text, path)
+        if is_round(document) or (isinstance(document, dict) and "opened" in document):
+            return Examined(path, Verdict.UNREADABLE, "a round has several files; check it with `fairdice verify`")
         if is_journal(document):  # Its dice are not pairs of six-sided ones, so it is only verified.
             report = report_on_journal(text, path, Anchors())
             return Examined(path, report.verdict, report.lines[1].in_language("en") if report.verdict else "")

@@ -1,4 +1,4 @@
-"""Checks a proof, record or journal. Exit status: 0 verified, 1 invalid, 2 unreadable, 3 incomplete."""
+"""Checks a file of dice, offline. Exit status: 0 verified, 1 invalid, 2 unreadable, 3 incomplete."""
 
 import argparse
 import gc
@@ -19,18 +19,25 @@ from ..verification.wording import LANGUAGES
 def run(arguments: list[str]) -> int:
     gc.disable()  # A long proof is 200,000 objects with no cycles, and the process is about to end.
     parser = Parser("verify", __doc__)
-    parser.add_argument("file", metavar="FILE", help="a proof, a record or a journal; - reads standard input")
+    parser.add_argument(
+        "file", metavar="FILE", help="a proof, record, journal or round's manifest; - reads standard input"
+    )
     parser.add_argument("--expected-commitment", metavar="HEX", help="the whole seal, as you saw it before the game")
     parser.add_argument("--house-key", metavar="HEX|FILE", help="the key that should have signed, or a copy of /keys")
     parser.add_argument(
         "--witness", metavar="FILE", action="append", default=[], help="a seat's witness, or its copy of the record"
     )
+    parser.add_argument("--openings", metavar="FILE", help="of a round")
+    parser.add_argument("--seal", metavar="HEX", help="the hash that was stamped on a round")
+    parser.add_argument("--beacon", metavar="FILE", help="a round's drand beacon, with its signature")
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
     parser.add_argument("--lang", choices=LANGUAGES, default="en", help="the language of the report")
     options = argparse.Namespace(json="--json" in arguments, lang="en")
     try:
         parser.parse_args(arguments, options)
         anchors = Anchors(_hex_flag("--expected-commitment", options.expected_commitment), None, tuple(options.witness))
+        anchors.round_seal = _hex_flag("--seal", options.seal)
+        anchors.openings, anchors.beacon = options.openings, options.beacon
         if options.house_key and os.path.isfile(options.house_key):
             from ..verification.records import read_keys
 

@@ -1,6 +1,6 @@
 """Tells a file's format by its top-level keys, and checks it accordingly."""
 
-from ..files import Unreadable, is_journal, is_record, parse_json, read_text
+from ..files import Unreadable, is_journal, is_record, is_round, parse_json, read_text
 from .proofs import report_on_proof
 from .report import Anchors, Report
 
@@ -9,6 +9,12 @@ def verify_file(path: str, anchors: Anchors) -> Report:
     try:
         text = read_text(path)
         document = parse_json(text, path)
+        if is_round(document):
+            from .rounds import report_on_round
+
+            return report_on_round(text, anchors)
+        if anchors.round_seal or anchors.openings or anchors.beacon:
+            raise Unreadable("invalid_arguments", "flag_does_not_apply")
         if is_journal(document):
             from .journals import report_on_journal
 

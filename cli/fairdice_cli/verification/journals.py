@@ -13,7 +13,7 @@ _LINES_SHOWN = 20
 
 def report_on_journal(text: str, path: str, anchors: Anchors) -> Report:
     if anchors.seal or anchors.house_key or anchors.witnesses:
-        raise Unreadable("invalid_arguments", "journal_takes_no_anchor")
+        raise Unreadable("invalid_arguments", "flag_does_not_apply")
     try:
         scene, entries = read_journal(text)
         checked = Checked(scene, entries)

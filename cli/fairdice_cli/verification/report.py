@@ -33,6 +33,10 @@ class Anchors:
         self.house_key = house_key
         self.witnesses = witnesses
         self.successions: tuple[Succession, ...] = ()
+        # For a round. Its `seal` above is the commitment to its secret; these are its stamp and two paths.
+        self.round_seal: str | None = None
+        self.openings: str | None = None
+        self.beacon: str | None = None
 
 
 class Report:

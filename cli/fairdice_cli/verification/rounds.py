@@ -1,0 +1,44 @@
+"""The report on a sealed round."""
+
+import msgspec
+
+from fairdice_protocol.tabletop.drand import Beacon
+from fairdice_protocol.tabletop.rounds.checking import InvalidRound, check_round
+from fairdice_protocol.verdict import Verdict
+
+from ..files import Unreadable, parse_json, read_text
+from .report import Anchors, Report, Sentence
+
+
+def report_on_round(text: str, anchors: Anchors) -> Report:
+    if anchors.house_key or anchors.witnesses:
+        raise Unreadable("invalid_arguments", "flag_does_not_apply")
+    openings = None
+    if anchors.openings:
+        openings = read_text(anchors.openings)
+        if not isinstance(document := parse_json(openings, anchors.openings), dict) or "opened" not in document:
+            raise Unreadable("invalid_arguments", "not_openings", path=anchors.openings)
+    beacon = _read_beacon(anchors.beacon) if anchors.beacon else None
+    try:
+        checked = check_round(text, openings, seal=anchors.round_seal, commitment=anchors.seal, beacon=beacon)
+    except InvalidRound as error:
+        return Report.failure(Verdict.INVALID, error.code, Sentence(error.code, detail=error.detail))
+    used = checked.manifest.beacon
+    if checked.unchecked:
+        lines = [Sentence(code, round=used and used.round) for code in checked.unchecked]
+        report = Report.failure(Verdict.INCOMPLETE, checked.unchecked[0], *lines)
+        report.reply["unchecked"] = checked.unchecked
+        return report
+    report = Report(Verdict.VERIFIED, {"diceVerified": checked.dice}, Sentence("round_verified", count=checked.dice))
+    report.proved = [Sentence("round_dice_follow")]
+    report.anchors = [Sentence("anchor_round")]
+    report.unproved = [Sentence("unproved_round_identity"), Sentence("unproved_round_shape")]
+    report.unproved += [Sentence("unproved_round_version")] * (checked.manifest.v == 7)
+    return report
+
+
+def _read_beacon(path: str) -> Beacon:
+    try:
+        return msgspec.convert(parse_json(read_text(path), path), Beacon)
+    except (msgspec.ValidationError, UnicodeError):
+        raise Unreadable("invalid_arguments", "not_a_beacon", path=path) from None

@@ -1,0 +1,81 @@
+"""A round's two files, read strictly: a loose shape is room for a second set of dice."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from ...table.wire import Hex32, Uuid
+
+D20 = Annotated[int, Meta(ge=1, le=20)]
+
+
+class Veil(Struct):
+    commit: Hex32
+    at: Annotated[datetime, Meta(tz=True)]
+    main: Hex32 | None = None
+
+
+class BeaconUsed(Struct):
+    chain: str
+    round: Annotated[int, Meta(ge=1, le=2**53)]
+    randomness: Hex32
+
+
+class NamedRolls(Struct):
+    rolls: list[int]
+
+
+class Action(Struct):
+    id: Uuid
+    d20c: Hex32
+    damage: list[int]
+    working: NamedRolls | None = None
+    spell: NamedRolls | None = None
+
+
+class Lane(Struct):
+    lane: str
+    dice: Annotated[list[tuple[Annotated[int, Meta(ge=2, le=100)], int]], Meta(min_length=1)]  # Sides and face.
+
+    @property
+    def faces(self) -> list[int]:
+        return [face for _, face in self.dice]
+
+
+class Manifest(Struct):
+    v: Literal[7, 8]
+    drv: Literal["fnv1a-mulberry32-v1"]
+    seed_id: Uuid
+    party: Uuid
+    round: Annotated[int, Meta(ge=0, le=2**53)]
+    actions: list[Action]
+    tape: list[Lane]
+    veil: Veil | None = None
+    beacon: BeaconUsed | None = None
+    debut: list[int] | None = None
+
+    @property
+    def seed_text(self) -> str:
+        parts = (
+            self.seed_id,
+            self.party,
+            str(self.round),
+            self.beacon and self.beacon.randomness,
+            self.veil and self.veil.main,
+        )
+        return ":".join(part for part in parts if isinstance(part, str))
+
+
+class Opening(Struct):
+    id: Uuid
+    d20: tuple[D20, D20, D20]
+    salt: Annotated[str, Meta(pattern="^[ -{}~]+$")]  # With a bar in it, one commitment could be read as other dice.
+    key: Hex32 | None = None
+    luck: list[Literal[0, 1, 2]] = []
+
+
+class Openings(Struct):
+    v: Literal[2]
+    opened: list[Opening]
+    secret: Hex32 | None = None
