@@ -1,6 +1,7 @@
 """Imports run downward only."""
 
 import ast
+import re
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -11,7 +12,6 @@ from tests.support.needs import ROOT
 
 IMPURE = [
     "asyncio",
-    "datetime",
     "logging",
     "os",
     "pathlib",
@@ -51,6 +51,11 @@ def test_a_layer_imports_nothing_above_or_beside_it(folder):
     found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports_of(path)]
     assert found
     assert [one for one in found if any(f"{one[1]}.".startswith(f"{banned}.") for banned in FORBIDDEN[folder])] == []
+
+
+def test_the_protocol_parses_dates_but_never_asks_for_the_present_one():
+    sources = [path.read_text() for path in (ROOT / "protocol").rglob("*.py")]
+    assert sources and not [source for source in sources if re.search(r"\.(now|utcnow|today)\(", source)]
 
 
 def loaded_by(code):

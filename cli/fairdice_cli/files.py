@@ -59,7 +59,11 @@ def is_record(document: object) -> bool:
 
 
 def is_round(document: object) -> bool:
-    return isinstance(document, dict) and "gameId" not in document and bool(document.keys() & {"tape", "seed_id"})
+    return (
+        isinstance(document, dict)
+        and "gameId" not in document
+        and bool(document.keys() & {"tape", "seed_id", "opened"})
+    )
 
 
 def is_journal(document: object) -> bool:

@@ -48,7 +48,7 @@ def examine(path: str) -> Examined:
         if path.lower().endswith((".mat", ".txt")) and not text.lstrip().startswith("{"):
             return Examined(path, None, games=(_dice_of_mat(text),))
         document = parse_json(text, path)
-        if is_round(document) or (isinstance(document, dict) and "opened" in document):
+        if is_round(document):
             return Examined(path, Verdict.UNREADABLE, "a round has several files; check it with `fairdice verify`")
         if is_journal(document):  # Its dice are not pairs of six-sided ones, so it is only verified.
             report = report_on_journal(text, path, Anchors())

@@ -22,7 +22,11 @@ def run(arguments: list[str]) -> int:
     parser.add_argument(
         "file", metavar="FILE", help="a proof, record, journal or round's manifest; - reads standard input"
     )
-    parser.add_argument("--expected-commitment", metavar="HEX", help="the whole seal, as you saw it before the game")
+    parser.add_argument(
+        "--expected-commitment",
+        metavar="HEX",
+        help="the whole seal that you saw before the game, or a round's commitment",
+    )
     parser.add_argument("--house-key", metavar="HEX|FILE", help="the key that should have signed, or a copy of /keys")
     parser.add_argument(
         "--witness", metavar="FILE", action="append", default=[], help="a seat's witness, or its copy of the record"

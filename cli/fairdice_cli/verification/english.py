@@ -104,4 +104,9 @@ SENTENCES = {
     "round_beacon_unsigned": "No signed beacon for drand round {round} is at hand. Give it with --beacon.",
     "round_unknown_pool": "A damage pool has a shape that this release does not know.",
     "round_veiled": "A hero's d20s are still veiled.",
+    "openings_given": "{path} holds a round's openings. Give the manifest, and this with --openings.",
+    "round_anchors_swapped": "--seal and --expected-commitment are the wrong way round.",
+    "round_other_openings": "Nothing in those openings belongs to this round.",
+    "round_other_beacon": "The beacon given is not drand's signed beacon for round {round}.",
+    "unproved_round_chain": "That {chain} was agreed: another chain would have given other dice.",
 }

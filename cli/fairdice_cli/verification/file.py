@@ -12,7 +12,7 @@ def verify_file(path: str, anchors: Anchors) -> Report:
         if is_round(document):
             from .rounds import report_on_round
 
-            return report_on_round(text, anchors)
+            return report_on_round(document, text, path, anchors)
         if anchors.round_seal or anchors.openings or anchors.beacon:
             raise Unreadable("invalid_arguments", "flag_does_not_apply")
         if is_journal(document):

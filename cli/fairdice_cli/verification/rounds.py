@@ -1,26 +1,34 @@
 """The report on a sealed round."""
 
+from typing import Any
+
 import msgspec
 
 from fairdice_protocol.tabletop.drand import Beacon
-from fairdice_protocol.tabletop.rounds.checking import InvalidRound, check_round
+from fairdice_protocol.tabletop.rounds.checking import InvalidRound, Mistake, check_round
 from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable, parse_json, read_text
 from .report import Anchors, Report, Sentence
 
 
-def report_on_round(text: str, anchors: Anchors) -> Report:
+def report_on_round(document: Any, text: str, path: str, anchors: Anchors) -> Report:
+    if "opened" in document:
+        raise Unreadable("invalid_arguments", "openings_given", path=path)
+    if type(document.get("v")) is int and document["v"] not in (7, 8):
+        raise Unreadable("unsupported_format", "newer_format", path=path, detail=f"manifest v{document['v']}")
     if anchors.house_key or anchors.witnesses:
         raise Unreadable("invalid_arguments", "flag_does_not_apply")
     openings = None
     if anchors.openings:
         openings = read_text(anchors.openings)
-        if not isinstance(document := parse_json(openings, anchors.openings), dict) or "opened" not in document:
+        if not isinstance(parsed := parse_json(openings, anchors.openings), dict) or "opened" not in parsed:
             raise Unreadable("invalid_arguments", "not_openings", path=anchors.openings)
     beacon = _read_beacon(anchors.beacon) if anchors.beacon else None
     try:
         checked = check_round(text, openings, seal=anchors.round_seal, commitment=anchors.seal, beacon=beacon)
+    except Mistake as error:
+        raise Unreadable("invalid_arguments", error.code) from None
     except InvalidRound as error:
         return Report.failure(Verdict.INVALID, error.code, Sentence(error.code, detail=error.detail))
     used = checked.manifest.beacon
@@ -34,6 +42,8 @@ def report_on_round(text: str, anchors: Anchors) -> Report:
     report.anchors = [Sentence("anchor_round")]
     report.unproved = [Sentence("unproved_round_identity"), Sentence("unproved_round_shape")]
     report.unproved += [Sentence("unproved_round_version")] * (checked.manifest.v == 7)
+    if used and used.chain != "drand-default":
+        report.unproved.append(Sentence("unproved_round_chain", chain=used.chain))
     return report
 
 

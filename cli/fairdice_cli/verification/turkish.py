@@ -99,4 +99,9 @@ SENTENCES = {
     "round_beacon_unsigned": "{round} numaralı drand turunun imzalı işareti yok. --beacon ile verin.",
     "round_unknown_pool": "Bir hasar havuzu, bu sürümün tanımadığı bir yapıda.",
     "round_veiled": "Bir kahramanın d20'leri hâlâ örtülü.",
+    "openings_given": "{path} bir turun açılımları. Bildirimi verin, bunu da --openings ile ekleyin.",
+    "round_anchors_swapped": "--seal ile --expected-commitment yer değiştirmiş.",
+    "round_other_openings": "Bu açılımlardaki hiçbir şey bu tura ait değil.",
+    "round_other_beacon": "Verilen işaret, {round} numaralı drand turunun imzalı işareti değil.",
+    "unproved_round_chain": "{chain} zincirinde anlaşıldığı: başka bir zincir başka zarlar verirdi.",
 }

@@ -1,9 +1,11 @@
 import json
 
+import msgspec
 import pytest
 
 from fairdice_protocol.tabletop.drand import CHAINS, Beacon, Chain
-from fairdice_protocol.tabletop.rounds.derivation import Stream, key_for
+from fairdice_protocol.tabletop.rounds.derivation import Stream, digest, key_for
+from fairdice_protocol.tabletop.rounds.files import Manifest
 from tests.support.needs import shared_data
 
 PLACE = "11111111-1111-4111-8111-111111111111:22222222-2222-4222-8222-222222222222:7"
@@ -95,3 +97,40 @@ def test_a_round_is_verified_only_with_every_anchor_however_it_was_saved(verify)
     ):
         assert verify(case | {lacking: None}, "--json").json["errorCode"] == code
     assert verify(case | {"manifest": resaved}).status == 0
+
+
+def redrawn(case, change):
+    """The first sample with other lanes after the heroes', drawn honestly from the stream and sealed again."""
+    manifest = json.loads(case["manifest"])
+    heroes = [(lane["lane"], [die[0] for die in lane["dice"]]) for lane in manifest["tape"] if lane["lane"][0] == "h"]
+    stream = Stream(msgspec.convert(manifest, Manifest).seed_text)
+    manifest["tape"] = [{"lane": name, "dice": [[n, stream.die(n)] for n in sides]} for name, sides in heroes + change]
+    text = json.dumps(manifest | {"debut": [], "strikes": []})
+    return case | {"manifest": text, "seal": digest(text)}
+
+
+@pytest.mark.parametrize(
+    ("lanes", "status"),
+    [
+        ([], 0),
+        ([("foe:a:strikes", [20, 20, 8, 6]), ("foe:a:saves", []), ("debut", [20] * 4)], 0),
+        ([("foe:a:saves", [20]), ("foe:a:strikes", [20, 20, 8])], 1),
+        ([("foe:a:strikes", [20, 20, 8]), ("foe:b:strikes", [20, 20, 8]), ("foe:a:saves", [20])], 1),
+        ([("foe:a:strikes", [2])], 1),
+        ([("debut", [6] * 7)], 1),
+        ([("padding", [20])], 1),
+    ],
+)
+def test_lanes_have_the_order_and_the_dice_that_the_format_fixes(verify, lanes, status):
+    assert verify(redrawn(data("rounds", "rounds")[0], lanes)).status == status
+
+
+def test_a_mix_up_never_reads_as_cheating(verify):
+    case = data("rounds", "rounds")[0]
+    others = {"v": 2, "opened": [one | {"salt": "other"} for one in json.loads(case["openings"])["opened"]]}
+    for mix_up in (
+        {"seal": case["openCommit"], "openCommit": case["seal"]},
+        {"openings": json.dumps(others)},
+        {"manifest": case["openings"]},
+    ):
+        assert verify(case | mix_up).status == 2

@@ -14,7 +14,7 @@ from .files import Action, Lane, Manifest, Opening, Openings
 T = TypeVar("T")
 
 _EXTRA_DAMAGE_DICE = 6
-_FOE_LANE = re.compile(r"foe:.+:(strikes|saves)")
+_FOE_LANE = re.compile(r"foe:(.+):(?:strikes|saves)")
 
 
 class InvalidRound(Exception):
@@ -22,6 +22,10 @@ class InvalidRound(Exception):
         super().__init__(f"{code}: {detail}")
         self.code = code
         self.detail = detail
+
+
+class Mistake(InvalidRound):
+    """What was given belongs elsewhere, which says nothing about the round."""
 
 
 class CheckedRound(NamedTuple):
@@ -45,7 +49,12 @@ def check_round(
     # The seal is over compact text, which an editor may have re-indented without changing what it says.
     compact = json.dumps(json.loads(manifest_text), ensure_ascii=False, separators=(",", ":"))
     spellings = (text.encode(errors="replace").decode() for text in (manifest_text, manifest_text.strip(), compact))
-    _require(seal is None or seal in map(digest, spellings), "round_seal_mismatch")
+    seals = set(map(digest, spellings))
+    if commitment in seals or (seal and manifest.veil and seal == manifest.veil.commit):
+        raise Mistake("round_anchors_swapped")
+    _require(seal is None or seal in seals, "round_seal_mismatch")
+    if _are_another_rounds(openings, manifest):
+        raise Mistake("round_other_openings")
     unchecked = [
         *["round_no_seal"] * (seal is None),
         *_check_secret(manifest, openings, commitment),
@@ -72,6 +81,15 @@ def _read(text: str, kind: type[T]) -> T:
         return msgspec.convert(json.loads(text, object_pairs_hook=without_repeats), kind)
     except (ValueError, RecursionError) as error:
         raise InvalidRound("round_malformed", str(error)) from None
+
+
+def _are_another_rounds(openings: Openings, manifest: Manifest) -> bool:
+    """Nothing in them is this round's: no hero's dice, and not the secret."""
+    committed = {action.d20c for action in manifest.actions}
+    fits = [commitment_to(opening.d20, opening.salt) in committed for opening in openings.opened]
+    if openings.secret and manifest.veil:
+        fits.append(digest(openings.secret) == manifest.veil.commit)
+    return bool(fits) and not any(fits)
 
 
 def _check_secret(manifest: Manifest, openings: Openings, commitment: str | None) -> Iterator[str]:
@@ -103,29 +121,47 @@ def _check_beacon(manifest: Manifest, beacon: Beacon | None, chains: Mapping[str
     # A beacon that is not the chain's, or of another round, is the checker's mistake and says nothing of the house.
     randomness = chain.randomness_of(beacon) if beacon and beacon.round == used.round else None
     _require(randomness in (None, used.randomness), "round_false_randomness")
-    yield from ["round_beacon_unsigned"] * (randomness is None)
+    if randomness is None:
+        yield "round_other_beacon" if beacon else "round_beacon_unsigned"
 
 
 def _check_tape(manifest: Manifest) -> Iterator[str]:
-    stream, names = Stream(manifest.seed_text), [lane.lane for lane in manifest.tape]
-    for lane in manifest.tape:
+    stream = Stream(manifest.seed_text)
+    tape = [lane for lane in manifest.tape if lane.dice]  # An empty lane draws nothing, so it leaves no choice.
+    for lane in tape:
         _require(all(stream.die(sides) == face for sides, face in lane.dice), "round_dice_mismatch", lane.lane)
-    lanes = dict(zip(names, manifest.tape, strict=True))
+    lanes = {lane.lane: lane for lane in tape}
     repeated: dict[str, list[int] | None] = {}  # Each hero's lanes in order, with the faces that the manifest repeats.
     for action in manifest.actions:
         repeated |= dict.fromkeys((_d20_lane(manifest, action), f"hero:{action.id}:damage"))
         for name, rolled in (("working", action.working), ("spell", action.spell)):
-            repeated |= {f"hero:{action.id}:{name}": rolled.rolls} if rolled else {}
-    order = [*repeated, *filter(_FOE_LANE.fullmatch, lanes), *["debut"] * (manifest.debut is not None)]
+            repeated |= {f"hero:{action.id}:{name}": rolled.rolls} if rolled and rolled.rolls else {}
+    foes = dict.fromkeys(found[1] for name in lanes if (found := _FOE_LANE.fullmatch(name)))
+    others = [f"foe:{foe}:{kind}" for foe in foes for kind in ("strikes", "saves")] + ["debut"]
+    order = [*repeated, *(name for name in others if name in lanes)]
     one_action_each = len({action.id for action in manifest.actions}) == len(manifest.actions)
-    _require(names and names == order and one_action_each, "round_wrong_lanes")
-    for name, faces in (repeated | {"debut": manifest.debut}).items():
-        _require(faces is None or faces == lanes[name].faces, "round_dice_mismatch", name)
+    _require(tape and [lane.lane for lane in tape] == order and one_action_each, "round_wrong_lanes")
+    _require(not manifest.strikes or any(name.endswith(":strikes") for name in lanes), "round_wrong_lanes")
+    _require(all(_has_its_sides(lane, keyed=manifest.veil is not None) for lane in tape), "round_wrong_lanes")
+    for name, faces in (repeated | {"debut": manifest.debut or None}).items():
+        _require(faces is None or (name in lanes and faces == lanes[name].faces), "round_dice_mismatch", name)
     for action in manifest.actions:
-        d20s = lanes[_d20_lane(manifest, action)].dice
-        is_three = len(d20s) == 3 or (len(d20s) > 3 and manifest.veil is None)  # Unkeyed, luck draws from this lane.
-        _require(is_three and all(sides == 20 for sides, _ in d20s), "round_wrong_lanes")
         yield from _check_damage(action.damage, lanes[f"hero:{action.id}:damage"])
+
+
+def _has_its_sides(lane: Lane, *, keyed: bool) -> bool:
+    """Whether the lane has the dice that the format fixes for its kind. A free size is a free choice of result."""
+    sides = lane.sides
+    match lane.lane.rpartition(":")[2]:
+        case "step" | "d20":
+            return set(sides) == {20} and (len(sides) == 3 or (len(sides) > 3 and not keyed))  # Luck draws more.
+        case "strikes":
+            return sides[:3] == [20, 20, 8]
+        case "saves":
+            return set(sides) == {20}
+        case "debut":
+            return sides == [20] * 4
+    return True
 
 
 def _d20_lane(manifest: Manifest, action: Action) -> str:
@@ -138,7 +174,9 @@ def _check_damage(pool: list[int], lane: Lane) -> Iterator[str]:
     if rolls not in (4, 5) or not weapon or len(weapon) % rolls:
         yield "round_unknown_pool"
         return
-    size = len(weapon) // rolls
+    size, sides = len(weapon) // rolls, lane.sides
+    usual = sides[:size] * rolls + [8] * (_EXTRA_DAMAGE_DICE - 1)
+    yield from ["round_unknown_pool"] * (sides not in ([*usual, 8], [*usual, 10]))
     modifiers = (
         {
             total - sum(max(face, floor) for face in weapon[n * size : (n + 1) * size])
@@ -174,7 +212,7 @@ def _check_heroes(manifest: Manifest, openings: Openings) -> Iterator[str]:
 def _check_d20s(action: Action, opening: Opening, faces: Iterator[int]) -> None:
     for index, claimed in enumerate(opening.d20):
         face = next(faces, None)
-        if index in opening.luck:  # A halfling rerolls a natural 1, and nothing else.
+        if index in (opening.luck or ()):  # A halfling rerolls a natural 1, and nothing else.
             face = next(faces, None) if face == 1 else None
         _require(face == claimed, "round_d20_mismatch", action.id)
     _require(commitment_to(opening.d20, opening.salt) == action.d20c, "round_d20_mismatch", action.id)

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from ...table.wire import Hex32, Uuid
 
+Derivation = Literal["fnv1a-mulberry32-v1"]
 D20 = Annotated[int, Meta(ge=1, le=20)]
 
 
@@ -36,16 +37,24 @@ class Action(Struct):
 
 class Lane(Struct):
     lane: str
-    dice: Annotated[list[tuple[Annotated[int, Meta(ge=2, le=100)], int]], Meta(min_length=1)]  # Sides and face.
+    dice: list[tuple[Annotated[int, Meta(ge=2, le=100)], int]]  # Sides and face.
 
     @property
     def faces(self) -> list[int]:
         return [face for _, face in self.dice]
 
+    @property
+    def sides(self) -> list[int]:
+        return [sides for sides, _ in self.dice]
+
+
+class SideStream(Struct):
+    drv: Derivation
+
 
 class Manifest(Struct):
     v: Literal[7, 8]
-    drv: Literal["fnv1a-mulberry32-v1"]
+    drv: Derivation
     seed_id: Uuid
     party: Uuid
     round: Annotated[int, Meta(ge=0, le=2**53)]
@@ -54,6 +63,11 @@ class Manifest(Struct):
     veil: Veil | None = None
     beacon: BeaconUsed | None = None
     debut: list[int] | None = None
+    strikes: list[object] | None = None
+    d20: SideStream | None = None
+    zones: SideStream | None = None
+    working: SideStream | None = None
+    initiative: SideStream | None = None
 
     @property
     def seed_text(self) -> str:
@@ -72,7 +86,7 @@ class Opening(Struct):
     d20: tuple[D20, D20, D20]
     salt: Annotated[str, Meta(pattern="^[ -{}~]+$")]  # With a bar in it, one commitment could be read as other dice.
     key: Hex32 | None = None
-    luck: list[Literal[0, 1, 2]] = []
+    luck: list[Literal[0, 1, 2]] | None = None
 
 
 class Openings(Struct):
