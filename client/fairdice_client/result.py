@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fairdice_protocol.table.record import Gap, Record
+from fairdice_protocol.table.record import Gap, Record, proof_files
 from fairdice_protocol.table.state import Table
-from fairdice_protocol.table.wire import encode
 from fairdice_protocol.verdict import Verdict
 
 
@@ -25,7 +24,7 @@ class Result:
 
     @property
     def rolls(self) -> int:
-        return sum(len(game.rolls) for game in self.table.games)
+        return self.table.roll_count
 
     @property
     def proofs(self) -> list[dict[str, Any]]:
@@ -33,7 +32,7 @@ class Result:
 
     def save(self, directory: str | Path) -> list[Path]:
         """Writes each game's proof and then the table's record, and returns their paths."""
-        files = {f"{proof['gameId']}.proof.json": encode(proof) + b"\n" for proof in self.proofs}
+        files = proof_files(self.table)
         files[f"{self.table.id}.record.json"] = self.record.to_json()
         Path(directory).mkdir(parents=True, exist_ok=True)
         for name, data in files.items():

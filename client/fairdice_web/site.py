@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
+from string import Template
 
 from .inlining import inlined
 
@@ -23,7 +24,7 @@ def pages() -> dict[str, tuple[Mapping[str, str], bytes]]:
         for path in STATIC.rglob("*")
         if (kind := _TYPES.get(path.suffix))
     }
-    lobby, fair = (_html(_OWN_FILES, _read(name)) for name in ("index.html", "fair.html"))
+    lobby, fair = (_html(_OWN_FILES, _page_for(script)) for script in ("play", "fair"))
     return {**files, "/": lobby, "/fair": fair, "/verify": _verifier()}
 
 
@@ -31,7 +32,7 @@ def _verifier() -> tuple[Mapping[str, str], bytes]:
     """One file that needs no other, so that it can be saved. Its policy travels with it, and allows no connection."""
     script, style = inlined(STATIC / "pages/verify.js"), _read("style.css")
     policy = f"script-src '{_digest(script)}'; style-src '{_digest(style)}'; img-src data:"
-    page = _read("verify.html")
+    page = _page_for("verify")
     for link, content in {
         'href="static/icon.svg"': f'href="data:image/svg+xml;base64,{b64encode(_read("icon.svg").encode()).decode()}"',
         '<link rel="stylesheet" href="static/style.css" />': (
@@ -41,6 +42,11 @@ def _verifier() -> tuple[Mapping[str, str], bytes]:
     }.items():
         page = page.replace(link, content, 1)
     return _html(policy, page)
+
+
+def _page_for(script: str) -> str:
+    """Every page is the same empty shell, which its script fills."""
+    return Template(_read("page.html")).substitute(script=script)
 
 
 def _html(policy: str, page: str) -> tuple[Mapping[str, str], bytes]:

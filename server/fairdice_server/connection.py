@@ -125,10 +125,11 @@ class Connection(asyncio.Protocol):
         keepalive = self._server.config.keepalive
         if self._heard:
             self._heard, self._pinged, self._heard_at = False, False, now
-        if now >= (self._drop_at or self._heard_at + keepalive) and (self._drop_at or self._pinged):
+        overdue = now >= self._heard_at + keepalive
+        if (now >= self._drop_at) if self._drop_at else (overdue and self._pinged):
             self._transport.abort()
         elif self._session:
-            if not self._pinged and now >= self._heard_at + keepalive:
+            if overdue and not self._pinged:
                 self._pinged, self._heard_at = True, now  # The answer gets a full wait, even if this check ran late.
                 self._ws.send_ping(b"")
                 self._write(self._ws.data_to_send())

@@ -95,7 +95,7 @@ class Lobby:
         room = await self._house.room(invited.table_id)
         if room.dealer is not None and room.dealer.table.phase is SEATING:
             return room, room.dealer
-        if len(_seating_of(room).players) == 2:
+        if len(Table.as_seated(iter(room.log.events)).players) == 2:
             raise RuleError(Code.INVITATION_USED, "that invitation has been used; ask for a new one")
         raise RuleError(Code.TABLE_CLOSED, "that invitation has expired or was withdrawn; ask for a new one")
 
@@ -106,7 +106,7 @@ class Lobby:
         room = await self._house.room(held.table_id)
         if room.dealer is not None:
             raise RuleError(Code.TABLE_OPEN, "a rematch follows a table that has closed")
-        return _seating_of(room), held.seat
+        return Table.as_seated(iter(room.log.events)), held.seat
 
     def _pair(self, applicant: _Applicant, terms: bytes, settings: Settings) -> None:
         for older in self._queues.get(terms, []):
@@ -141,12 +141,3 @@ class Lobby:
 def _digest(purpose: str, secret: str) -> bytes:
     """The purpose keeps an invitation from passing for a token."""
     return sha256(f"{purpose} {secret}".encode()).digest()
-
-
-def _seating_of(room: Room) -> Table:
-    """The table as it stood once its seats were taken, without replaying its games."""
-    events = iter(room.log.events)
-    table = Table(next(events), audit=False)
-    while table.phase is SEATING:
-        table.read(next(events))
-    return table

@@ -126,7 +126,7 @@ class _Run:
         ) as bar:
             task = bar.add_task("", total=count)
             while True:
-                rolls = board.rolls + sum(len(game.rolls) for seat in self._seats.values() for game in seat.table.games)
+                rolls = board.rolls + sum(seat.table.roll_count for seat in self._seats.values())
                 status = "waiting for an opponent" if self._options.lobby and not self._seats else f"{rolls:,} rolls"
                 bar.update(task, completed=board.tables, description=status, refresh=True)
                 if not console.is_terminal and time.monotonic() - printed_at > 5:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from fairdice_protocol.table.errors import RuleError
 from fairdice_protocol.table.matfile import mat_text
-from fairdice_protocol.table.record import check_record
+from fairdice_protocol.table.record import check_record, proof_files
 from fairdice_protocol.table.state import CLOSED
-from fairdice_protocol.table.wire import encode
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Failure, Parser, output_folder
@@ -28,11 +27,10 @@ def run(arguments: list[str]) -> int:
     except RuleError as error:
         raise Failure(f"the record is invalid: {error.message} ({error.code})", Verdict.INVALID) from None
     if options.proofs:
-        for game in table.games:
-            if proof := game.proof():
-                path = Path(options.proofs, f"{game.id}.proof.json")
-                path.write_bytes(encode(proof) + b"\n")
-                print(path)
+        for name, proof in proof_files(table).items():
+            path = Path(options.proofs, name)
+            path.write_bytes(proof)
+            print(path)
     elif text := mat_text(table.log.events):
         sys.stdout.buffer.write(text.encode())
     else:

@@ -31,7 +31,7 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
     try:
         record = load_record(document, path)
         # The key comes first: what a stranger has signed says nothing about the house.
-        key = opening_of(record).house_key
+        key = record.opening().house_key
         if anchors.house_key and not same_house(anchors.house_key, key, anchors.successions or record.successions):
             lines = Sentence(Code.WRONG_HOUSE_KEY), Sentence("key_may_be_older", key=key)
             return Report.failure(Verdict.INVALID, Code.WRONG_HOUSE_KEY, *lines)
@@ -58,10 +58,6 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
     return report
 
 
-def opening_of(record: Record) -> Table:
-    return Table(record.events[0].encode(errors="replace") if record.events else b"")
-
-
 def read_keys(path: str) -> tuple[str, tuple[Succession, ...]]:
     """A house's key and the hand-overs that led to it, as it publishes them at /keys."""
     try:
@@ -85,7 +81,7 @@ def invalid_log(error: RuleError, record: Record | None = None) -> Report:
         report.lines.append(Sentence("at_event", event=n))
         if record is not None:
             signed = report.reply["signedByHouse"] = signed_length(record) > n
-            key = report.reply["houseKey"] = opening_of(record).house_key if signed else None
+            key = report.reply["houseKey"] = record.opening().house_key if signed else None
             report.lines.append(Sentence("house_signed" if signed else "house_did_not_sign", key=key))
     return report
 
@@ -113,7 +109,7 @@ def ending_of(table: Table, game: Game) -> Sentence:
 
 
 def _verified(table: Table, anchors: Anchors) -> Report:
-    rolls, seals = sum(len(game.rolls) for game in table.games), [game.seal for game in table.games if game.seal]
+    rolls, seals = table.roll_count, [game.seal for game in table.games if game.seal]
     reply = {"rollsVerified": rolls, "commitments": seals, "tableId": table.id, "houseKey": table.house_key}
     reply |= {"score": table.referee.score, "ending": table.closed and table.closed.reason}
     report = Report(Verdict.VERIFIED, reply, headline(rolls) if seals else Sentence("verified_no_game"))

@@ -13,7 +13,7 @@ from fairdice_protocol.table.schemes.sealed import SealedScheme
 from fairdice_protocol.table.state import Table
 
 from ..files import Unreadable, is_record, is_witness, parse_json, read_text
-from .records import anchors_used, incomplete, invalid_log, load_record, opening_of
+from .records import anchors_used, incomplete, invalid_log, load_record
 from .report import Report, Sentence
 
 
@@ -86,7 +86,7 @@ def _load(path: str) -> Checker | Record:
 def _require_same_table(anchor: Checker | Record, table: Table, path: str) -> None:
     """Anyone can sign a log with this table's id, so a record must have its key too. A witness is trusted."""
     try:
-        other = anchor.table if isinstance(anchor, Checker) else opening_of(anchor)
+        other = anchor.table if isinstance(anchor, Checker) else anchor.opening()
     except RuleError:
         other = None
     if other is None or other.id != table.id or (isinstance(anchor, Record) and other.house_key != table.house_key):

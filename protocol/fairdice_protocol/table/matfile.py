@@ -3,15 +3,13 @@
 from ..backgammon.mat.writing import MatWriter
 from . import actions, events
 from .referees.backgammon import Backgammon
-from .state import SEATING, STARTING, Table
+from .state import STARTING, Table
 
 
 def mat_text(log: list[bytes]) -> str | None:
     """None if no backgammon was played. The log must have been checked."""
     lines = iter(log)
-    table = Table(next(lines), audit=False)
-    while table.phase is SEATING and (line := next(lines, None)):
-        table.read(line)
+    table = Table.as_seated(lines)
     if table.phase is not STARTING or not isinstance(table.referee, Backgammon):
         return None
     match = table.referee.match

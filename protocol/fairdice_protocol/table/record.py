@@ -13,7 +13,7 @@ from .game import Game
 from .log import Log
 from .signing import Receipt, Succession
 from .state import CLOSED, Table
-from .wire import Count, Struct
+from .wire import Count, Struct, encode
 
 FORMAT: Literal["fairdice-record/1"] = "fairdice-record/1"
 
@@ -41,6 +41,10 @@ class Record(Struct, frozen=True):
 
     def lines(self) -> list[bytes]:
         return [event.encode(errors="replace") for event in self.events]
+
+    def opening(self) -> Table:
+        """The table as its first event gives it, with its id and key."""
+        return Table(self.events[0].encode(errors="replace") if self.events else b"")
 
     def to_json(self) -> bytes:
         """In ASCII, which no editor or file system will normalise."""
@@ -82,7 +86,7 @@ def check_receipt(table: Table, receipt: Receipt) -> None:
 def signed_statements(record: Record) -> list[Receipt]:
     """All that the house verifiably signed in a record, whether or not its log obeys the rules."""
     log = Log(record.lines())
-    table = Table(log.events[0] if log.events else b"")
+    table = record.opening()
     receipts = list(record.receipts)
     for n, data in enumerate(log.events):
         if data.startswith(b'{"type":"signed"'):
@@ -94,25 +98,34 @@ def signed_statements(record: Record) -> list[Receipt]:
 
 def signed_length(record: Record) -> int:
     """How many of the record's events the house has put its name to. Anyone could have written the rest."""
-    log = Log(record.lines())
     with suppress(RuleError):
-        statements = sorted(signed_statements(record), key=lambda one: one.count)
-        return max((one.count for one in statements if _covers(one, log)), default=0)
+        return _covered_length(signed_statements(record), Log(record.lines()))
     return 0
 
 
 def compare_records(one: Record, other: Record) -> None:
     """Refuses if the house signed two different accounts. Both must be of one table, under one key."""
-    for record, statements in ((one, signed_statements(other)), (other, signed_statements(one))):
-        log, signed = Log(record.lines()), signed_length(record)
+    theirs, ours = signed_statements(other), signed_statements(one)
+    for record, own, statements in ((one, ours, theirs), (other, theirs, ours)):
+        log = Log(record.lines())
+        signed = _covered_length(own, log)
         for statement in statements:
             if statement.count <= signed and not _covers(statement, log):
                 message = f"the house signed two different accounts of the first {statement.count} events"
                 raise RuleError(Code.LOG_FORKED, message)
 
 
+def _covered_length(statements: list[Receipt], log: Log) -> int:
+    return max((one.count for one in statements if _covers(one, log)), default=0)
+
+
 def _covers(receipt: Receipt, log: Log) -> bool:
     return receipt.count <= len(log.events) and receipt.digest == log.digest(receipt.count)
+
+
+def proof_files(table: Table) -> dict[str, bytes]:
+    """The proof of each game that has one, by file name."""
+    return {f"{game.id}.proof.json": encode(proof) + b"\n" for game in table.games if (proof := game.proof())}
 
 
 def find_gap(table: Table) -> Gap | None:

@@ -11,7 +11,7 @@ Between commands a table is at rest: `waiting` names the seats whose clocks run.
 owes the next event and nothing else may happen.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -97,6 +97,18 @@ class Table:
         for data in lines:
             table.read(data)
         return table
+
+    @classmethod
+    def as_seated(cls, lines: Iterator[bytes]) -> "Table":
+        """Reads a checked log only until both seats are taken, or the table ends without that."""
+        table = cls(next(lines), audit=False)
+        while table.phase is SEATING and (line := next(lines, None)):
+            table.read(line)
+        return table
+
+    @property
+    def roll_count(self) -> int:
+        return sum(len(game.rolls) for game in self.games)
 
     @property
     def deadline(self) -> int | None:
