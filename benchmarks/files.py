@@ -23,7 +23,8 @@ from fairdice_protocol.dice import sealed
 from fairdice_protocol.dice.canonical import hash_settings
 from fairdice_protocol.dice.proof import Scheme
 from fairdice_protocol.dice.seal import GameTerms
-from fairdice_protocol.tabletop.hidden.journal import MAX_ENTRIES_TO_ROLL, Journal
+from fairdice_protocol.tabletop.hidden.chain import MAX_ENTRIES_TO_ROLL
+from fairdice_protocol.tabletop.hidden.journal import Journal
 
 from .server import house
 

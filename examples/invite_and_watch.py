@@ -16,7 +16,7 @@ async def play(seat: fairdice.Seat) -> None:
     print(f"Seat {seat.number}: {await seat.result()}")
 
 
-async def commentate(spectator: fairdice.Follower) -> None:
+async def commentate(spectator: fairdice.Spectator) -> None:
     async for event in spectator.events():
         if isinstance(event, Rolled):
             print(f"Seat {event.seat} rolls {event.dice}")

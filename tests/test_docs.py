@@ -10,8 +10,8 @@ import jsonschema
 import pytest
 
 from fairdice_cli.main import COMMANDS
+from fairdice_protocol.messages import FromClient, FromHouse
 from fairdice_protocol.table.errors import Code
-from fairdice_protocol.table.messages import FromClient, FromHouse
 from tests.support.needs import ROOT, program
 from tests.support.network import FAIRDICE
 

@@ -47,6 +47,12 @@ def hex32(text: str) -> str:
     return text.strip().lower()
 
 
+def beacon_key(text: str) -> str:
+    if not re.fullmatch(r"([0-9a-fA-F]{96}){1,2}", text.strip()):
+        raise argparse.ArgumentTypeError("must be 96 or 192 hex digits")
+    return text.strip().lower()
+
+
 def output_folder(text: str) -> str:
     """Made at once, so that a bad path cannot cost a match its proofs."""
     try:

@@ -1,17 +1,61 @@
-"""The flags that say where a house keeps its data."""
+"""What the operator's commands have in common: where the house keeps its data, and settings from the environment."""
 
+import argparse
+import os
+from collections.abc import Coroutine
 from pathlib import Path
+from typing import Any, TypeVar
 
 import platformdirs
 
-from .arguments import Parser
+from fairdice_server import CannotStart
+from fairdice_server.storage.base import StoreFailed
+
+from .arguments import Failure, Parser
+from .running import run_async
+
+T = TypeVar("T")
+
+_SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
-def add_data_option(parser: Parser) -> None:
-    parser.add_argument(
-        "--data",
-        metavar="DIR",
-        type=Path,
-        default=platformdirs.user_data_path("fairdice") / "house",
-        help="holds the keys and the database (default: %(default)s)",
-    )
+class HouseParser(Parser):
+    """A flag such as --tls-key that is not given is looked for as FAIRDICE_TLS_KEY."""
+
+    def __init__(self, command: str, description: str | None, *, database: bool = True) -> None:
+        super().__init__(command, description)
+        default = platformdirs.user_data_path("fairdice") / "house"
+        self.add_argument(
+            "--data", metavar="DIR", type=Path, default=default, help="holds the keys (default: %(default)s)"
+        )
+        if database:
+            self.add_argument("--database", metavar="URL", help="sqlite:///PATH or postgresql://..., not a file in DIR")
+        self._settings = list(self._actions[1:])
+
+    def all_are_settings(self) -> None:
+        """Only --data and --database come from the environment, unless this is called after adding more."""
+        self._settings = list(self._actions[1:])
+
+    def read(self, arguments: list[str]) -> argparse.Namespace:
+        given, more = {argument.partition("=")[0] for argument in arguments}, []
+        for action in self._settings:
+            flag, name = action.option_strings[0], f"FAIRDICE_{action.dest.upper()}"
+            if flag in given or not (value := os.environ.get(name, "").strip()):
+                continue
+            if action.nargs != 0:
+                values = value.replace(",", " ").split() if isinstance(action.default, list) else [value]
+                more += [f"{flag}={one}" for one in values]
+            elif value.lower() not in _SWITCHES:
+                raise Failure(f"{name} must be 1 or 0")
+            elif _SWITCHES[value.lower()]:
+                more.append(flag)
+        return self.parse_intermixed_args([*more, *arguments])
+
+
+def operate(work: Coroutine[Any, Any, T]) -> T:
+    try:
+        return run_async(work)
+    except (CannotStart, StoreFailed) as error:
+        raise Failure(error) from None
+    except OSError as error:
+        raise Failure(f"{error.filename}: {error.strerror}" if error.filename else error) from None

@@ -17,8 +17,13 @@ COMMANDS = {
     "audit": "check many files, and test their dice for bias",
     "export": "write a record as a .mat file, or as proofs",
     "replay": "referee a .mat file",
+    "scene": "hidden rolls and sealed rounds, for a game master and players",
     "serve": "run a house",
-    "key": "show or replace the house's signing key",
+    "tables": "list a house's open tables, or end some",
+    "backup": "copy a house's database, even while it runs",
+    "restore": "fill an empty database from a backup",
+    "move": "move a house from SQLite to PostgreSQL",
+    "key": "show or replace the house's keys",
     "bots": "play bots against each other, or seat one",
     "cheat": "run a dishonest house, for testing a client",
     "schema": "print the JSON Schema of the protocol",
@@ -47,7 +52,7 @@ def main() -> int:
 
 
 def _no_command(word: str) -> int:
-    listing = "\n".join(f"  {name:8}{summary}" for name, summary in COMMANDS.items())
+    listing = "\n".join(f"  {name:9}{summary}" for name, summary in COMMANDS.items())
     usage = f"usage: fairdice COMMAND [--help]\n\nProvably fair dice for two players.\n\n{listing}"
     if word in ("-h", "--help", "help", "--version"):
         print(f"fairdice {__version__}" if word == "--version" else usage)

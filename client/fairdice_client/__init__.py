@@ -1,11 +1,15 @@
 """A client that takes a seat and checks everything that the house does. `fairdice_client.sync` has no `await`."""
 
 from fairdice_protocol.backgammon.rules import BackgammonRules, preset
+from fairdice_protocol.scene.settings import SceneSettings
 from fairdice_protocol.table.settings import DiceRules, Settings, Timing
+from fairdice_protocol.tabletop.narration.claims import Check, Claims, Turn, Wound
+from fairdice_protocol.tabletop.rounds.making import SealedRound
+from fairdice_protocol.tabletop.rounds.sheets import Attack, Foe, Hero, Sheets, Spell
 from fairdice_protocol.verdict import Verdict
 
 from .device import Device
-from .entrance import create, join, match, resume, settings_of, take_over, watch
+from .entrance import create, enter, host, join, match, resume, settings_of, spectate, take_over, watch
 from .errors import (
     FairdiceError,
     GameOver,
@@ -16,34 +20,59 @@ from .errors import (
     UntrustedHouse,
     WitnessError,
 )
-from .follower import Follower
 from .result import Result
+from .scenes.entrance import enter_scene, found_scene, join_scene, resume_scene, watch_scene
+from .scenes.member import Member
+from .scenes.result import SceneResult
 from .seat import Seat
+from .spectator import Host, Spectator
 
 __all__ = [
+    "Attack",
     "BackgammonRules",
+    "Check",
+    "Claims",
     "Device",
     "DiceRules",
     "FairdiceError",
-    "Follower",
+    "Foe",
     "GameOver",
+    "Hero",
+    "Host",
     "HouseCaught",
     "HouseSilent",
+    "Member",
     "Refused",
     "Result",
+    "SceneResult",
+    "SceneSettings",
+    "SealedRound",
     "Seat",
     "Settings",
+    "Sheets",
+    "Spectator",
+    "Spell",
     "Timing",
+    "Turn",
     "Unreachable",
     "UntrustedHouse",
     "Verdict",
     "WitnessError",
+    "Wound",
     "create",
+    "enter",
+    "enter_scene",
+    "found_scene",
+    "host",
     "join",
+    "join_scene",
     "match",
     "preset",
     "resume",
+    "resume_scene",
     "settings_of",
+    "spectate",
     "take_over",
     "watch",
+    "watch_scene",
 ]

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import platformdirs
 
-from fairdice_protocol.table.messages import Hello
+from fairdice_protocol.messages import Hello
 from fairdice_protocol.table.record import Record
 from fairdice_protocol.table.signing import successors
 

@@ -8,7 +8,7 @@ import time
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from fairdice_protocol.table.messages import MAX_MESSAGE_BYTES
+from fairdice_protocol.messages import MAX_MESSAGE_BYTES
 from fairdice_protocol.text import printable
 
 EAGER_SECONDS = 5.0

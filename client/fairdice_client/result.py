@@ -1,5 +1,6 @@
 """What a client knows once its table has closed."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,9 @@ from fairdice_protocol.verdict import Verdict
 
 
 @dataclass(frozen=True)
-class Result:
+class Account(ABC):
     """Every check has passed: a failed one raises `HouseCaught` at once and never gets this far."""
 
-    table: Table
     record: Record
     gap: Gap | None  # Why the verdict is "incomplete", if it is.
     caveat: str | None  # What this device could not check, for want of a witness.
@@ -21,6 +21,29 @@ class Result:
     @property
     def verdict(self) -> Verdict:
         return Verdict.INCOMPLETE if self.gap else Verdict.VERIFIED
+
+    def save(self, directory: str | Path) -> list[Path]:
+        """Writes the proofs and then the record, and returns their paths."""
+        files = self._files()
+        Path(directory).mkdir(parents=True, exist_ok=True)
+        for name, data in files.items():
+            Path(directory, name).write_bytes(data)
+        return [Path(directory, name) for name in files]
+
+    def __str__(self) -> str:
+        summary = f"Incomplete: {self.gap.message}." if self.gap else self._headline()
+        return f"{summary} {self.caveat}" if self.caveat else summary
+
+    @abstractmethod
+    def _files(self) -> dict[str, bytes]: ...
+
+    @abstractmethod
+    def _headline(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Result(Account):
+    table: Table
 
     @property
     def rolls(self) -> int:
@@ -30,15 +53,8 @@ class Result:
     def proofs(self) -> list[dict[str, Any]]:
         return [proof for game in self.table.games if (proof := game.proof())]
 
-    def save(self, directory: str | Path) -> list[Path]:
-        """Writes each game's proof and then the table's record, and returns their paths."""
-        files = proof_files(self.table)
-        files[f"{self.table.id}.record.json"] = self.record.to_json()
-        Path(directory).mkdir(parents=True, exist_ok=True)
-        for name, data in files.items():
-            Path(directory, name).write_bytes(data)
-        return [Path(directory, name) for name in files]
+    def _files(self) -> dict[str, bytes]:
+        return proof_files(self.table) | {f"{self.table.id}.record.json": self.record.to_json()}
 
-    def __str__(self) -> str:
-        summary = f"Incomplete: {self.gap.message}." if self.gap else f"Every roll checked ({self.rolls:,})."
-        return f"{summary} {self.caveat}" if self.caveat else summary
+    def _headline(self) -> str:
+        return f"Every roll checked ({self.rolls:,})."

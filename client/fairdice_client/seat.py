@@ -1,11 +1,11 @@
 """One player's side of a table. Secrets, retries and checks happen by themselves; the caller only decides."""
 
 import secrets
-import time
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from fairdice_protocol.dice.rolls import Kind
+from fairdice_protocol.messages import VERSION, Claim, Create, Rematch
 from fairdice_protocol.table import commands
 from fairdice_protocol.table.actions import Action
 from fairdice_protocol.table.commands import AnyCommand
@@ -13,31 +13,27 @@ from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.invitation import Invitation
-from fairdice_protocol.table.messages import VERSION, Claim, Create, Error, Rematch
 from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.schemes.blind import BlindScheme
 from fairdice_protocol.table.settings import DiceRules
 from fairdice_protocol.table.state import PLAYING
 from fairdice_protocol.table.wire import checked
 
-from .checker import Intent
 from .errors import GameOver, Refused, WitnessError
-from .follower import Follower, Options
-from .witness import FORMAT, Drew, Intended, Sent
+from .following import Options
+from .spectator import Spectator
+from .witness import FORMAT, Drew, Intended
 
-_SETTLED_BY_THE_LOG = (Code.STALE, Code.REPEATED, Code.TABLE_CLOSED)
 _SECRET_GIVERS = (commands.Tip, commands.Pledge, commands.Contribute, commands.Link)
 
 
-class Seat(Follower):
+class Seat(Spectator):
     """Calls refer to one game at a time, at first the current one. `games()` moves on to the next."""
 
     def __init__(self, intended: Intended | None, witness_path: Path | None, options: Options) -> None:
         super().__init__(intended, witness_path, options)
         self._game_number = 1
-        self._expected: set[tuple[int, int, Kind | None]] = (
-            set()
-        )  # The opponent's rolls that the application has allowed.
+        self._expected: set[tuple[int, int, Kind | None]] = set()  # The opponent's rolls that have been allowed.
 
     async def __aenter__(self) -> "Seat":
         await super().__aenter__()
@@ -98,6 +94,9 @@ class Seat(Follower):
         With `index`, a roll of that number that has been made already is returned as it is, so a program that
         restarts can simply run through its steps again.
         """
+
+        if self.table.hosted:
+            raise Refused(Code.NOT_ALLOWED, "only the host rolls at this table; `expect` waits for its roll")
 
         def is_made() -> bool:
             return index is not None and self.game is not None and index < len(self.game.rolls)
@@ -194,9 +193,6 @@ class Seat(Follower):
         table = self.table
         return self._is_current and table.phase is PLAYING and not table.ask and self.number in table.waiting
 
-    def _place(self) -> tuple[int, int]:
-        return len(self.table.games), self.table.step
-
     async def _roll_number(self, index: int) -> Rolled:
         await self.until(lambda: self._game_is_over() or (self.game and index < len(self.game.rolls)))
         if self.game is None or index >= len(self.game.rolls):
@@ -233,34 +229,8 @@ class Seat(Follower):
             if await self._submit(command(*self._place())):
                 return await self.until(done)
 
-    async def _submit(self, command: AnyCommand) -> bool:
-        """False if the table moved on without it."""
-        intent = await self._commit_to(command)
-        await self.until(lambda: intent.result or intent.refusal or self.table.step != command.step)
-        if intent.refusal and not intent.result:
-            raise intent.refusal
-        return intent.result is not None
-
-    async def _commit_to(self, command: AnyCommand) -> Intent:
-        for intent in self._unanswered():
-            if intent.command == command:  # A cancelled call, or a restarted process, has sent it already.
-                return intent
-        self._keep(Sent(command))
-        intent = self._checker.intents[-1]
-        self._progress_at = time.monotonic()
-        await self._send(command)
-        return intent
-
-    def _unanswered(self) -> list[Intent]:
-        return [intent for intent in self._checker.intents if not intent.result and not intent.refusal]
-
-    def _awaits_an_answer(self) -> bool:
-        return bool(self._unanswered())
-
     async def _do_what_is_owed(self, *, reconnected: bool) -> None:
-        if reconnected:
-            for intent in self._unanswered():
-                await self._send(intent.command)
+        await super()._do_what_is_owed(reconnected=reconnected)
         if self._owes_a_secret():
             await self._commit_to(self.table.game.scheme.answer(self.number, self._secret(), *self._place()))
 
@@ -286,12 +256,3 @@ class Seat(Follower):
                 raise WitnessError("this device lacks the seat's secret for this game, so it can only watch")
             self._keep(Drew(game.number, secrets.token_hex(32)))
         return self._checker.secrets[game.number]
-
-    async def _command_refused(self, error: Error) -> None:
-        if error.code == Code.UNAVAILABLE:
-            self.reconnect()  # Which waits, and then sends again all that is unanswered.
-        elif error.code not in _SETTLED_BY_THE_LOG:
-            # The house answers in order, so a refusal belongs to the oldest command that has no answer.
-            for intent in self._unanswered()[:1]:
-                if intent.command.step == error.step:
-                    intent.refusal = Refused(error.code, error.message)

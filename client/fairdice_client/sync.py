@@ -5,40 +5,45 @@ import threading
 from collections.abc import Callable, Coroutine, Iterator
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
+from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.state import Table
+from fairdice_protocol.tabletop.rounds.making import SealedRound
 
 from . import entrance
+from .following import Follower
+from .scenes import entrance as scene_entrance
+from .scenes.member import Member as AsyncMember
 from .seat import Seat as AsyncSeat
+from .spectator import Host as AsyncHost
 
 P = ParamSpec("P")
 T = TypeVar("T")
+F = TypeVar("F", bound=Follower[Any])
 
 
 def _blocking(
-    method: Callable[Concatenate[AsyncSeat, P], Coroutine[Any, Any, T]],
-) -> Callable[Concatenate["Seat", P], T]:
+    method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate["_Blocking[Any]", P], T]:
     @wraps(method)
-    def call(self: "Seat", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._run(method(self._seat, *args, **kwargs))
+    def call(self: "_Blocking[Any]", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._run(method(self._inner, *args, **kwargs))
 
     return call
 
 
-class Seat:
-    """`fairdice_client.Seat`, for a `with` block."""
-
-    def __init__(self, seat: AsyncSeat) -> None:
-        self._seat = seat
+class _Blocking(Generic[F]):
+    def __init__(self, inner: F) -> None:
+        self._inner = inner
 
     def __enter__(self) -> Self:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="fairdice", daemon=True)
         self._thread.start()
         try:
-            self._run(self._seat.__aenter__())
+            self._run(self._inner.__aenter__())
         except BaseException:
             self.__exit__()
             raise
@@ -46,62 +51,24 @@ class Seat:
 
     def __exit__(self, *exception: object) -> None:
         try:
-            self._run(self._seat.__aexit__())
+            self._run(self._inner.__aexit__())
             self._run(self._loop.shutdown_asyncgens())
         finally:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
 
-    my_turn = _blocking(AsyncSeat.my_turn)
-    roll = _blocking(AsyncSeat.roll)
-    expect = _blocking(AsyncSeat.expect)
-    act = _blocking(AsyncSeat.act)
-    stop = _blocking(AsyncSeat.stop)
-    leave = _blocking(AsyncSeat.leave)
-    receipt = _blocking(AsyncSeat.receipt)
-    compare = _blocking(AsyncSeat.compare)
-    result = _blocking(AsyncSeat.result)
-
-    def games(self) -> Iterator[Game]:
-        games = self._seat.games()
-
-        async def following() -> Game | None:
-            return await anext(games, None)
-
-        while game := self._run(following()):
-            yield game
-
-    def rematch(self, *, witness: str | Path | None = None) -> "Seat":
-        return Seat(self._seat.rematch(witness=witness))
-
-    @property
-    def number(self) -> int:
-        return self._seat.number
-
-    @property
-    def token(self) -> str:
-        return self._seat.token
-
-    @property
-    def invitation(self) -> str:
-        return self._seat.invitation
+    until = _blocking(Follower.until)
+    receipt = _blocking(Follower.receipt)
+    compare = _blocking(Follower.compare)
 
     @property
     def witness_path(self) -> Path | None:
-        return self._seat.witness_path
+        return self._inner.witness_path
 
     @property
-    def presence(self) -> tuple[bool, bool]:
-        return self._seat.presence
-
-    @property
-    def table(self) -> Table:
-        return self._seat.table
-
-    @property
-    def game(self) -> Game | None:
-        return self._seat.game
+    def presence(self) -> tuple[bool, ...]:
+        return self._inner.presence
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
@@ -111,16 +78,112 @@ class Seat:
             future.cancel()  # After Ctrl-C, the call must not go on in the background.
 
 
-def _entrance(way_in: Callable[P, AsyncSeat]) -> Callable[P, Seat]:
+class Seat(_Blocking[AsyncSeat]):
+    """`fairdice_client.Seat`, for a `with` block."""
+
+    my_turn = _blocking(AsyncSeat.my_turn)
+    roll = _blocking(AsyncSeat.roll)
+    expect = _blocking(AsyncSeat.expect)
+    act = _blocking(AsyncSeat.act)
+    stop = _blocking(AsyncSeat.stop)
+    leave = _blocking(AsyncSeat.leave)
+    result = _blocking(AsyncSeat.result)
+
+    def games(self) -> Iterator[Game]:
+        games = self._inner.games()
+
+        async def following() -> Game | None:
+            return await anext(games, None)
+
+        while game := self._run(following()):
+            yield game
+
+    def rematch(self, *, witness: str | Path | None = None) -> "Seat":
+        return Seat(self._inner.rematch(witness=witness))
+
+    @property
+    def number(self) -> int:
+        return self._inner.number
+
+    @property
+    def token(self) -> str:
+        return self._inner.token
+
+    @property
+    def invitation(self) -> str:
+        return self._inner.invitation
+
+    @property
+    def table(self) -> Table:
+        return self._inner.table
+
+    @property
+    def game(self) -> Game | None:
+        return self._inner.game
+
+
+class Host(_Blocking[AsyncHost]):
+    """`fairdice_client.Host`, for a `with` block."""
+
+    roll = _blocking(AsyncHost.roll)
+    stop = _blocking(AsyncHost.stop)
+    leave = _blocking(AsyncHost.leave)
+    result = _blocking(AsyncHost.result)
+
+    @property
+    def table(self) -> Table:
+        return self._inner.table
+
+
+class Member(_Blocking[AsyncMember]):
+    """`fairdice_client.Member`, for a `with` block."""
+
+    throw = _blocking(AsyncMember.throw)
+    hide = _blocking(AsyncMember.hide)
+    show = _blocking(AsyncMember.show)
+    reveal = _blocking(AsyncMember.reveal)
+    close = _blocking(AsyncMember.close)
+    muster = _blocking(AsyncMember.muster)
+    declare = _blocking(AsyncMember.declare)
+    lock = _blocking(AsyncMember.lock)
+    land = _blocking(AsyncMember.land)
+    unveil = _blocking(AsyncMember.unveil)
+    snapshot = _blocking(AsyncMember.snapshot)
+    result = _blocking(AsyncMember.result)
+
+    def notes(self, dice: SealedRound) -> list[str]:
+        return self._inner.notes(dice)
+
+    @property
+    def number(self) -> int | None:
+        return self._inner.number
+
+    @property
+    def invitation(self) -> str:
+        return self._inner.invitation
+
+    @property
+    def scene(self) -> Scene:
+        return self._inner.scene
+
+
+def _entrance(way_in: Callable[P, F], wrapper: Callable[[F], T]) -> Callable[P, T]:
     @wraps(way_in)
-    def call(*args: P.args, **kwargs: P.kwargs) -> Seat:
-        return Seat(way_in(*args, **kwargs))
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        return wrapper(way_in(*args, **kwargs))
 
     return call
 
 
-create = _entrance(entrance.create)
-join = _entrance(entrance.join)
-match = _entrance(entrance.match)
-resume = _entrance(entrance.resume)
-take_over = _entrance(entrance.take_over)
+create = _entrance(entrance.create, Seat)
+join = _entrance(entrance.join, Seat)
+match = _entrance(entrance.match, Seat)
+resume = _entrance(entrance.resume, Seat)
+take_over = _entrance(entrance.take_over, Seat)
+enter = _entrance(entrance.enter, Seat)
+host = _entrance(entrance.host, Host)
+found_scene = _entrance(scene_entrance.found_scene, Member)
+join_scene = _entrance(scene_entrance.join_scene, Member)
+enter_scene = _entrance(scene_entrance.enter_scene, Member)
+watch_scene = _entrance(scene_entrance.watch_scene, Member)
+resume_scene = _entrance(scene_entrance.resume_scene, Member)

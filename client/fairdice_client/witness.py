@@ -11,14 +11,17 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from fairdice_protocol.dice.proof import Scheme
+from fairdice_protocol.messages import AnyOpening, Error, Guidance, Hello, Welcome
+from fairdice_protocol.scene.commands import AnySceneCommand
 from fairdice_protocol.table.commands import AnyCommand
-from fairdice_protocol.table.messages import AnyOpening, Guidance, Hello, Welcome
 from fairdice_protocol.table.signing import Receipt
-from fairdice_protocol.table.wire import Count, Hex32, Message, SeatNumber, Uuid, encode
+from fairdice_protocol.table.wire import Count, Hex32, Instant, MemberNumber, Message, Uuid, encode
 
 from .errors import WitnessError
 
 FORMAT: Literal["fairdice-witness/1"] = "fairdice-witness/1"
+
+Order = AnyCommand | AnySceneCommand
 
 
 class Intended(Message, frozen=True):
@@ -31,9 +34,12 @@ class Intended(Message, frozen=True):
     settings: Hex32 | None = None
     table_id: Uuid | None = None
     table_key: Hex32 | None = None
-    seat: SeatNumber | None = None
+    seat: MemberNumber | None = None
     player_id: Uuid | None = None
     opponent_id: Uuid | None = None
+    players: tuple[Uuid, ...] = ()  # Every seat's, where a ticket names them.
+    scene: bool = False
+    beacon_key: str | None = None  # A test key that this client was told to trust.
 
 
 class Saw(Message, frozen=True):
@@ -48,10 +54,16 @@ class Drew(Message, frozen=True):
 
 
 class Sent(Message, frozen=True):
-    command: AnyCommand
+    command: Order
 
 
-Entry = Hello | Welcome | Guidance | Receipt | Saw | Drew | Sent
+class Timed(Message, frozen=True):
+    """This device's own time, on receiving the next event."""
+
+    at: Instant
+
+
+Entry = Hello | Welcome | Guidance | Receipt | Saw | Drew | Sent | Timed | Error
 
 _first_line = msgspec.json.Decoder(Intended)
 _other_lines: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(Entry)
@@ -112,9 +124,10 @@ def parse_witness(data: bytes) -> tuple[Intended, list[Entry]]:
 
 
 def is_resumable(path: Path) -> bool:
-    """Whether the witness is of a seat that has not seen its table close, and that no process is playing."""
+    """Whether the witness is of a table's seat that has not seen it close, and that no process is playing."""
     with suppress(OSError, WitnessError), _lock_for(path).acquire(blocking=False):
-        seen = [entry.event for entry in parse_witness(path.read_bytes())[1] if isinstance(entry, Saw)]
+        intended, entries = parse_witness(path.read_bytes())
+        seen = [entry.event for entry in entries if isinstance(entry, Saw) and not intended.scene]
         return bool(seen) and not any(event.startswith('{"type":"closed"') for event in seen[-2:-1])
     return False
 

@@ -1,6 +1,6 @@
-"""The house: sockets, storage and clocks around the protocol's state machine."""
+"""The house: sockets, storage and clocks around the protocol's state machines."""
 
-from .config import CannotStart, Config
+from .config import CannotStart, Config, Limits
 from .server import Server
 
-__all__ = ["CannotStart", "Config", "Server"]
+__all__ = ["CannotStart", "Config", "Limits", "Server"]

@@ -1,26 +1,68 @@
 """What an operator chooses."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from ssl import SSLContext
 
 from fairdice_protocol.table.invitation import Invitation
 
+from .beacons import PUBLIC_RELAYS
+
 Page = tuple[Mapping[str, str], bytes]  # Its headers and its body.
+
+LOOPBACK = ("127.0.0.0/8", "::1")
+USUAL_CONNECTIONS = 1000
+USUAL_OPEN_TABLES = 500
+USUAL_REQUEST_RATE = 200
 
 
 class CannotStart(Exception):
     """The message names the cause, and nothing that was stored has been changed."""
 
 
+def wall_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    # For one address. None is the usual limit, from which this machine's own programs are exempt.
+    connections: int | None = None
+    open_tables: int | None = None
+    request_rate: int | None = None  # New connections a second. Ten seconds' worth may come at once.
+
+    message_rate: int = 10_000  # A second, on one connection. Anything but a play or a roll counts as fifty.
+    spectators: int = 1000  # At one table or scene, on one node.
+    log_events: int = 500_000
+    log_bytes: int = 128 << 20  # Of a scene, whose events can be large.
+    chain_links: int = 20_000  # The house builds a blind game's whole chain at once.
+    backlog_bytes: int = 1 << 20  # Of replies that a peer has not read.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Config:
     data: Path  # Holds the keys and, unless `database` says otherwise, the SQLite file.
-    database: Path | None = None
+    database: str | None = field(default=None, repr=False)  # sqlite:///PATH or postgresql://...
     host: str = "127.0.0.1"
     port: int = 8765
+    tls: SSLContext | None = None
     origins: tuple[str, ...] = ()  # Sites, other than this server itself, whose pages may connect.
+    proxies: tuple[str, ...] = LOOPBACK  # Networks whose X-Forwarded-For is believed.
+    metrics_from: tuple[str, ...] = LOOPBACK
+    ticket_key: bytes | None = field(default=None, repr=False)  # A shared secret, or a public key in PEM.
+    guests: bool | None = None  # Whether anyone may play without a ticket. By default, only with no ticket key.
+    limits: Limits = Limits()
+    relays: tuple[str, ...] = PUBLIC_RELAYS
+    beacon_key: str | None = None  # A test chain's. No client or verifier trusts it unless told to.
     pages: Mapping[str, Page] = field(default_factory=dict)  # Fixed files to serve, by path.
     call_computer: Callable[[Invitation], None] | None = None  # Asks the house's own bot to take a seat.
+    clock: Callable[[], int] = wall_clock  # Milliseconds since 1970.
     keepalive: float = 20.0  # Seconds of silence before a ping. Twice as long, and the connection is dropped.
     greeting_timeout: float = 10.0  # Seconds for the handshake, and again for the opening message.
+    linger: float = 60.0  # Seconds for which a table that nobody follows stays in memory.
+
+    @property
+    def admits_guests(self) -> bool:
+        return self.ticket_key is None if self.guests is None else self.guests

@@ -1,14 +1,17 @@
 """The house's keys. They live in one owner-only file, outside the database, so that a backup foretells nothing."""
 
+import hmac
 import os
 import secrets
 import tempfile
+from contextlib import suppress
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
+from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from fairdice_protocol.table.schemes.base import Secrets
@@ -16,14 +19,16 @@ from fairdice_protocol.table.signing import HouseKey
 from fairdice_protocol.table.wire import Hex32, Struct, encode
 
 from .config import CannotStart
+from .storage.base import MOVED, Store
 
 FILE_NAME = "keys.json"
 _NONCE_BYTES = 12
 
 
-class _KeyFile(Struct, frozen=True):
+class _KeyFile(Struct, frozen=True, omit_defaults=True):
     storage: Hex32
     signing: Annotated[list[Hex32], msgspec.Meta(min_length=1)]  # Oldest first. A table keeps the key it opened with.
+    retired_storage: tuple[Hex32, ...] = ()  # Newest first. They still open what was stored under them.
 
 
 class Keys:
@@ -32,9 +37,33 @@ class Keys:
         self.current = signing[-1]
         self.by_public = {key.public: key for key in signing}
         self.successions = tuple(old.hand_over(new) for old, new in pairwise(signing))
-        self.fingerprint = sha256(b"fairdice-storage-key-v1" + bytes.fromhex(file.storage)).hexdigest()
+        storage = [bytes.fromhex(key) for key in (file.storage, *file.retired_storage)]
+        self._fingerprints = [sha256(b"fairdice-storage-key-v1" + key).hexdigest() for key in storage]
+        self._ciphers = list(map(AESGCM, storage))
         self._file = file
-        self._cipher = AESGCM(bytes.fromhex(file.storage))
+
+    @classmethod
+    async def check_against(cls, directory: Path, store: Store) -> "Keys":
+        """A database records which keys it was last used with, and those must be among ours."""
+        recorded = await store.settings()
+        if MOVED in recorded:
+            raise CannotStart("this database was moved to another; using it too would give away that one's dice")
+        keys = cls.load(directory)
+        if not set(recorded.values()) <= {*keys._fingerprints, *keys.by_public}:
+            raise CannotStart(f"{directory / FILE_NAME} does not hold the keys that this database was last used with")
+        return keys
+
+    @classmethod
+    async def for_store(cls, directory: Path, store: Store) -> "Keys":
+        """Makes keys for a new database, and records the current ones."""
+        recorded = await store.settings()
+        if not recorded and not (directory / FILE_NAME).exists():
+            cls.create(directory)
+        keys = await cls.check_against(directory, store)
+        ours = {"storage key": keys._fingerprints[0], "signing key": keys.current.public}
+        if recorded != ours and not await store.change_settings(recorded, ours) and await store.settings() != ours:
+            raise CannotStart(f"other nodes have other keys; stop them all, and give each the same {FILE_NAME}")
+        return keys
 
     @classmethod
     def load(cls, directory: Path) -> "Keys":
@@ -51,15 +80,30 @@ class Keys:
         return cls._save(directory, _KeyFile(secrets.token_hex(32), [secrets.token_hex(32)]))
 
     def with_successor(self, directory: Path) -> "Keys":
-        return self._save(directory, _KeyFile(self._file.storage, [*self._file.signing, secrets.token_hex(32)]))
+        old = self._file
+        signing, retired = [*old.signing, secrets.token_hex(32)], (old.storage, *old.retired_storage)
+        return self._save(directory, _KeyFile(secrets.token_hex(32), signing, retired))
 
     def encrypt(self, table_id: str, plain: Secrets) -> bytes:
         nonce = secrets.token_bytes(_NONCE_BYTES)
-        return nonce + self._cipher.encrypt(nonce, msgspec.msgpack.encode(plain), table_id.encode())
+        return nonce + self._ciphers[0].encrypt(nonce, msgspec.msgpack.encode(plain), table_id.encode())
 
-    def decrypt(self, table_id: str, stored: bytes) -> Secrets:
-        plain = self._cipher.decrypt(stored[:_NONCE_BYTES], stored[_NONCE_BYTES:], table_id.encode())
-        return msgspec.msgpack.decode(plain, type=Secrets)
+    def decrypt(self, table_id: str, rows: list[bytes]) -> Secrets:
+        """A later row overrides an earlier one."""
+        merged: Secrets = {}
+        for row in rows:
+            merged |= msgspec.msgpack.decode(self._open(table_id, row), type=Secrets)
+        return merged
+
+    def disguise(self, address: str) -> bytes:
+        """So that the database can count an address's tables without holding the address."""
+        return hmac.digest(bytes.fromhex(self._file.storage), f"address {address}".encode(), "sha256")[:16]
+
+    def _open(self, table_id: str, row: bytes) -> bytes:
+        for cipher in self._ciphers:
+            with suppress(InvalidTag):
+                return cipher.decrypt(row[:_NONCE_BYTES], row[_NONCE_BYTES:], table_id.encode())
+        raise InvalidTag
 
     @classmethod
     def _save(cls, directory: Path, file: _KeyFile) -> "Keys":

@@ -1,58 +1,79 @@
-"""A table in memory, with the connections that follow it."""
+"""A table or a scene in memory, with the connections that follow it."""
 
 from typing import TYPE_CHECKING
 
-from fairdice_protocol.table.dealer import Dealer
+from fairdice_protocol.messages import Presence
+from fairdice_protocol.scene.dealer import SceneDealer
+from fairdice_protocol.table.keeper import Keeper
 from fairdice_protocol.table.log import Log
-from fairdice_protocol.table.messages import Presence
+from fairdice_protocol.table.machine import Machine
 from fairdice_protocol.table.signing import HouseKey, Receipt
 
+from .storage.base import NEVER, Pass
+
 if TYPE_CHECKING:
-    from .session import Session
+    from .network.session import Session
+
+_AT_ONCE_BYTES = 128 << 10
+_NOBODY = frozenset[int]()
 
 
 class Room:
     __slots__ = (
-        "__weakref__",
-        "dealer",
-        "id",
-        "key",
-        "log",
-        "proved",
-        "sealed",
-        "seats",
-        "sessions",
-        "stored",
-        "stored_revision",
-    )
+        "__weakref__", "dealer", "elsewhere", "epoch", "id", "key", "log", "opener", "passes", "seats", "sessions",
+        "sleepy", "stored", "stored_revision", "used_at",
+    )  # fmt: skip
 
-    def __init__(self, table_id: str, key: HouseKey, log: Log, dealer: Dealer | None, stored: int) -> None:
+    def __init__(self, table_id: str, key: HouseKey, log: Log, dealer: Keeper[Machine] | None, stored: int) -> None:
         self.id = table_id
         self.key = key
         self.log = log
-        self.dealer = dealer  # None once the table's closing is stored.
+        self.dealer = dealer  # None once the log's last event is stored.
         self.stored = stored  # How many events are durable. No other event may leave this process.
         self.stored_revision = -1
-        self.sealed = 0  # How many games have been counted as sealed.
-        self.proved = 0  # How many have had their proofs stored.
+        self.epoch = 0  # Rises when what was decided here and not yet stored is thrown away.
+        self.passes: dict[bytes, Pass] = {}  # Issued, and not yet stored.
+        self.opener: bytes | None = None
         self.sessions: list[Session] = []
-        self.seats: list[Session | None] = [None, None]
+        self.seats: dict[int, Session] = {}
+        self.elsewhere = _NOBODY  # The seats that other nodes serve.
+        self.used_at = 0
+        self.sleepy = False  # About to leave memory.
+
+    @property
+    def wake_at(self) -> int:
+        """When it needs attention even if nobody is connected."""
+        dealer = self.dealer
+        if isinstance(dealer, SceneDealer) and (number := dealer.state.awaited_beacon):
+            return 1000 * dealer.state.chain.due(number)
+        return (dealer and dealer.state.deadline) or NEVER
 
     def publish(self, first: int, count: int, frames: bytes) -> None:
         """Sends newly stored events, framed once for everyone. A session that lags catches up by itself."""
+        if len(frames) > _AT_ONCE_BYTES:
+            self.adopt(first + count)
+            return
         self.stored = end = first + count
         for session in self.sessions:
             if session.cursor == first and session.writable:
                 session.cursor = end
                 session.write(frames)
 
+    def adopt(self, stored: int) -> None:
+        """Sends newly stored events to each session as fast as it reads them."""
+        self.stored = stored
+        for session in self.sessions:
+            session.catch_up()
+
     def receipt(self, count: int) -> Receipt:
         count = min(count, self.stored)
         return self.key.receipt(self.id, count, self.log.digest(count))
 
     def presence(self) -> Presence:
-        return Presence((self.seats[0] is not None, self.seats[1] is not None))
+        present = self.elsewhere.union(self.seats)
+        return Presence(tuple(seat in present for seat in range(1 + max({1, *present}))))
 
     def announce_presence(self) -> None:
+        presence = self.presence()
         for session in self.sessions:
-            session.send(self.presence())
+            session.send(presence)

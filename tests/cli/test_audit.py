@@ -27,7 +27,7 @@ def flagged(*samples):
 
 
 def saved(bench, folder):
-    return Result(bench.table, bench.record(), None, None).save(folder)
+    return Result(bench.record(), None, None, bench.table).save(folder)
 
 
 def test_sixes_a_tenth_too_often_are_flagged_over_25000_rolls():

@@ -7,6 +7,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
 from fairdice_client import DiceRules, Settings
+from fairdice_server import Limits
 from tests.support.network import Embedded, Proxy, Wire, eventually, prepare, roll_in_turn, seat_two, two_seats
 
 RUBBISH = [
@@ -102,7 +103,7 @@ async def test_bad_http_is_closed_and_harms_nothing(house, request_, caplog):
 
 
 async def test_a_client_that_stops_reading_is_dropped_at_no_cost_in_memory(tmp_path):
-    async with Embedded(tmp_path, keepalive=1) as house:
+    async with Embedded(tmp_path, keepalive=1, limits=Limits(message_rate=10**6)) as house:
         first, second = await seat_two(house.url, rules={"referee": "dice", "turns": "either"})
         step = await prepare([first, second])
         stalled = house.server.house.rooms[first.table_id].seats[1]._transport
@@ -140,6 +141,8 @@ async def test_a_client_notices_a_proxy_that_drops_all_traffic_and_catches_up(ho
 
 
 async def test_a_burst_from_one_connection_does_not_hold_up_another_table(house):
+    house.config["limits"] = Limits(message_rate=10**6)
+    await house.restart()
     (flooder, _), (first, second) = await seat_two(house.url), await seat_two(house.url)
     step = await prepare([first, second])
     flooder.socket.transport.write(Frame(Opcode.TEXT, b'{"type":"attest","count":1}').serialize(mask=True) * 3000)

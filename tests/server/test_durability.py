@@ -93,7 +93,7 @@ async def test_on_a_full_disk_nothing_unstored_is_sent_and_play_resumes_after(se
         resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
         roll = asyncio.create_task(first.roll())
         await asyncio.sleep(1)
-        assert (await get(f"{served.url}/healthz"))[0] == 503
+        assert (await get(f"{served.url}/readyz"))[0] == 503
         assert (await (await Wire.dial(served.url)).open("create", settings={}))["code"] == "unavailable"
         assert len(first.game.rolls) == len(second.game.rolls) == 2
         resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, limits)
@@ -127,9 +127,9 @@ def test_a_second_server_on_the_same_file_is_refused(served, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        ("PRAGMA user_version = 2", "schema is version 2"),
+        ("PRAGMA user_version = 3", "schema is version 3"),
         ("PRAGMA application_id = 0", "not a fairdice database"),
-        ("UPDATE house SET key_fingerprint = 'other'", "does not hold the keys"),
+        ("UPDATE house SET value = 'other'", "does not hold the keys"),
     ],
 )
 async def test_a_database_that_is_not_ours_to_use_is_left_untouched(house, damage, cause):

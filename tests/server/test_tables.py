@@ -140,9 +140,9 @@ async def test_a_game_abandoned_at_any_stage_ends_with_a_proof_that_verifies(hou
     games = await asyncio.gather(*map(abandon, range(6)))
     if restart:
         await house.restart()
-        assert len(house.server.house.rooms) == 6
+        assert len(await house.server.house.store.open_tables()) == 6
     async with asyncio.timeout(15):
-        while house.server.house.rooms:
+        while await house.server.house.store.open_tables():
             await asyncio.sleep(0.05)
     charged = []
     for stage, (game_id, table_id) in enumerate(games):

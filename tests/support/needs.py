@@ -1,5 +1,6 @@
 """Things outside the checkout. A test skips where one is missing, except in CI, where it fails."""
 
+import glob
 import os
 import shutil
 from pathlib import Path
@@ -15,10 +16,10 @@ def _missing(what):
     pytest.skip(f"{what} is missing")
 
 
-def shared_data(name):
-    path = ROOT.parent / "shared" / "data" / name
+def shared_data(name, folder="data"):
+    path = ROOT.parent / "shared" / folder / name
     if not path.exists():
-        _missing(f"../shared/data/{name}")
+        _missing(f"../shared/{folder}/{name}")
     return path
 
 
@@ -29,8 +30,9 @@ def node_package(path):
 
 
 def program(name):
-    # Debian installs GNU Backgammon in /usr/games, which is not on root's PATH.
-    path = shutil.which(name) or shutil.which(name, path="/usr/games")
+    # Debian keeps GNU Backgammon, nginx and PostgreSQL's server off many users' PATH.
+    elsewhere = ["/usr/games", "/usr/sbin", *sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)]
+    path = shutil.which(name) or shutil.which(name, path=os.pathsep.join(elsewhere))
     if path is None:
         _missing(f"the program {name}")
     return path

@@ -5,11 +5,13 @@ import json
 import secrets
 import subprocess
 import sys
+import time
 import urllib.error
 import urllib.request
 import uuid
 from contextlib import asynccontextmanager, suppress
 
+import jwt
 from websockets.asyncio.client import connect
 
 import fairdice_client as fairdice
@@ -18,6 +20,8 @@ from fairdice_protocol.table.invitation import invitation_for
 from fairdice_server import Config, Server
 
 FAIRDICE = [sys.executable, "-m", "fairdice_cli"]
+SECRET = b"a secret for tests, of 32 bytes."
+NO_RELAY = "http://127.0.0.1:1"  # So that no test can reach a public one.
 
 
 class Embedded:
@@ -27,7 +31,7 @@ class Embedded:
         self.data, self.config, self.port, self.server = data, config, 0, None
 
     async def start(self):
-        self.server = await Server(Config(data=self.data, port=self.port, **self.config)).__aenter__()
+        self.server = await Server(Config(data=self.data, port=self.port, **{"relays": (), **self.config})).__aenter__()
         self.url = self.server.url
         self.port = int(self.url.rpartition(":")[2])
         return self
@@ -50,11 +54,21 @@ class Embedded:
 class Process:
     """`fairdice serve`, as an operator runs it."""
 
-    def __init__(self, data):
-        self.data, self.port, self.output = data, 0, ""
+    def __init__(self, data, *flags):
+        self.data, self.flags, self.port, self.output = data, flags, 0, ""
 
     def start(self):
-        command = [*FAIRDICE, "serve", "--port", str(self.port), "--data", str(self.data)]
+        command = [
+            *FAIRDICE,
+            "serve",
+            "--port",
+            str(self.port),
+            "--data",
+            str(self.data),
+            "--relay",
+            NO_RELAY,
+            *map(str, self.flags),
+        ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         line = self.process.stdout.readline()
         assert line.startswith("Serving on "), line + self.process.stdout.read()
@@ -146,10 +160,20 @@ async def roll_in_turn(seats, start, stop):
         await asyncio.gather(seats[index % 2].roll(index=index), seats[1 - index % 2].expect(index))
 
 
-async def get(url):
+def ticket(key=SECRET, algorithm="HS256", **claims):
+    """Ada's, unless told otherwise. A claim of None is left out."""
+    usual = {"iss": "https://site.test", "exp": int(time.time()) + 60, "table": "match 1", "players": ["ada", "bo"]}
+    claims = usual | {"role": "seat", "sub": "ada"} | claims
+    return jwt.encode(
+        {name: value for name, value in claims.items() if value is not None}, jwt.Key.load(key, algorithm)
+    )
+
+
+async def get(url, headers=None, context=None):
     def fetch():
         try:
-            with urllib.request.urlopen(url, timeout=10) as response:
+            request = urllib.request.Request(url, headers=headers or {})
+            with urllib.request.urlopen(request, timeout=10, context=context) as response:
                 return response.status, response.read()
         except urllib.error.HTTPError as error:
             with error:

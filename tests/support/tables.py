@@ -21,7 +21,7 @@ class Bench:
         self.random = random.Random(seed)
         self.now = 1_000_000
         self.dealer = Dealer.open(Settings(**settings), KEY, self.random.randbytes, self.now)
-        self.table = self.dealer.table
+        self.table = self.dealer.state
         self.secrets = {}
         for name in names:
             self.dealer.seat(str(uuid.UUID(bytes=self.random.randbytes(16))), name, self.now)

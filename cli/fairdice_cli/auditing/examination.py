@@ -15,7 +15,7 @@ from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable, is_journal, is_record, is_round, parse_json, read_text
 from ..verification.journals import report_on_journal
-from ..verification.records import load_record, player_name
+from ..verification.records import load_record, player_name, report_on_record
 from ..verification.report import Anchors
 from ..verification.wording import say
 
@@ -48,14 +48,18 @@ def examine(path: str) -> Examined:
         if path.lower().endswith((".mat", ".txt")) and not text.lstrip().startswith("{"):
             return Examined(path, None, games=(_dice_of_mat(text),))
         document = parse_json(text, path)
-        if is_round(document):
+        if is_round(document) or (isinstance(document, dict) and document.keys() >= {"round", "signature"}):
             return Examined(path, Verdict.UNREADABLE, "a round has several files; check it with `fairdice verify`")
         if is_journal(document):  # Its dice are not pairs of six-sided ones, so it is only verified.
             report = report_on_journal(text, path, Anchors())
             return Examined(path, report.verdict, report.lines[1].in_language("en") if report.verdict else "")
         if not is_record(document):
             return Examined(path, Verdict.VERIFIED, games=(_dice_of_proof(document),))
-        table = check_record(load_record(document, path))
+        record = load_record(document, path)
+        if record.opening().is_scene:
+            report = report_on_record(document, path, Anchors())
+            return Examined(path, report.verdict, report.lines[-1].in_language("en") if report.verdict else "")
+        table = check_record(record)
         gap, games = find_gap(table), tuple(_dice_of_table(table))
         return Examined(path, Verdict.INCOMPLETE if gap else Verdict.VERIFIED, gap.message if gap else "", games)
     except (Unreadable, UnreadableMat) as error:

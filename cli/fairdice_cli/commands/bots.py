@@ -18,8 +18,8 @@ from fairdice_client.address import house_address
 from fairdice_client.bots.bot import Bot
 from fairdice_client.bots.duel import duel
 from fairdice_client.bots.habits import HABITS, Habit
-from fairdice_client.entrance import ConnectionOptions
 from fairdice_client.errors import Accusation
+from fairdice_client.options import ConnectionOptions
 from fairdice_protocol.dice.rolls import MAX_ROLLS
 
 from ..arguments import Failure, Parser, between, hex32, output_folder

@@ -1,12 +1,13 @@
-"""Checks a table's record, and prints its match as a .mat file or writes each game's proof."""
+"""Checks a record, and prints its match as a .mat file or writes its proofs: a scene's are its journal and rounds."""
 
 import sys
 from pathlib import Path
 
+from fairdice_protocol.scene.files import scene_files
+from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.errors import RuleError
 from fairdice_protocol.table.matfile import mat_text
-from fairdice_protocol.table.record import check_record, proof_files
-from fairdice_protocol.table.state import CLOSED
+from fairdice_protocol.table.record import check_record, proof_files, replay_record
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Failure, Parser, output_folder
@@ -23,18 +24,19 @@ def run(arguments: list[str]) -> int:
     if not is_record(document):
         raise Unreadable("invalid_arguments", "not_a_record", path=options.record)
     try:
-        table = check_record(load_record(document, options.record))
+        record = load_record(document, options.record)
+        state = replay_record(record, Scene) if record.opening().is_scene else check_record(record)
     except RuleError as error:
         raise Failure(f"the record is invalid: {error.message} ({error.code})", Verdict.INVALID) from None
     if options.proofs:
-        for name, proof in proof_files(table).items():
+        for name, proof in (scene_files(state) if isinstance(state, Scene) else proof_files(state)).items():
             path = Path(options.proofs, name)
             path.write_bytes(proof)
             print(path)
-    elif text := mat_text(table.log.events):
+    elif not isinstance(state, Scene) and (text := mat_text(state.log.events)):
         sys.stdout.buffer.write(text.encode())
     else:
-        raise Failure("no backgammon was played at this table; --proofs DIR writes any proofs that it has")
-    if table.phase is not CLOSED:
+        raise Failure("no backgammon was played here; --proofs DIR writes any proofs, journal and rounds")
+    if not (state.closed if isinstance(state, Scene) else state.over):
         raise Failure("the record stops before the table closed, so this is only part of it", Verdict.INCOMPLETE)
     return 0

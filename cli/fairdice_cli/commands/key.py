@@ -1,18 +1,17 @@
-"""Shows the house's public signing key, or replaces it. The old key signs its successor, so that clients follow
-and old records still verify. A running server takes up the new key at its next start."""
+"""Shows the house's public signing key, or replaces its keys. The old signing key signs its successor, so that
+clients follow and old records still verify. A server takes up the new keys at its next start."""
 
 from fairdice_server import CannotStart
 from fairdice_server.keys import Keys
 
-from ..arguments import Failure, Parser
-from ..house_options import add_data_option
+from ..arguments import Failure
+from ..house_options import HouseParser
 
 
 def run(arguments: list[str]) -> int:
-    parser = Parser("key", __doc__)
+    parser = HouseParser("key", __doc__, database=False)
     parser.add_argument("action", choices=("show", "replace"), nargs="?", default="show")
-    add_data_option(parser)
-    options = parser.parse_args(arguments)
+    options = parser.read(arguments)
     try:
         keys = Keys.load(options.data)
         if options.action == "replace":

@@ -4,7 +4,7 @@ import json
 
 import msgspec
 
-from fairdice_protocol.table.messages import VERSION, FromClient, FromHouse
+from fairdice_protocol.messages import VERSION, FromClient, FromHouse
 from fairdice_protocol.table.record import Record
 
 from ..arguments import Parser

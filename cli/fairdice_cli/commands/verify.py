@@ -9,7 +9,7 @@ import sys
 
 from fairdice_protocol.verdict import Verdict
 
-from ..arguments import Failure, Parser, hex32
+from ..arguments import Failure, Parser, beacon_key, hex32
 from ..files import Unreadable
 from ..verification.file import verify_file
 from ..verification.report import Anchors, Report
@@ -34,6 +34,7 @@ def run(arguments: list[str]) -> int:
     parser.add_argument("--openings", metavar="FILE", help="of a round")
     parser.add_argument("--seal", metavar="HEX", help="the hash that was stamped on a round")
     parser.add_argument("--beacon", metavar="FILE", help="a round's drand beacon, with its signature")
+    parser.add_argument("--beacon-key", metavar="HEX", type=beacon_key, help="a test relay's key, to trust as drand's")
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
     parser.add_argument("--lang", choices=LANGUAGES, default="en", help="the language of the report")
     options = argparse.Namespace(json="--json" in arguments, lang="en")
@@ -41,7 +42,7 @@ def run(arguments: list[str]) -> int:
         parser.parse_args(arguments, options)
         anchors = Anchors(_hex_flag("--expected-commitment", options.expected_commitment), None, tuple(options.witness))
         anchors.round_seal = _hex_flag("--seal", options.seal)
-        anchors.openings, anchors.beacon = options.openings, options.beacon
+        anchors.openings, anchors.beacon, anchors.beacon_key = options.openings, options.beacon, options.beacon_key
         if options.house_key and os.path.isfile(options.house_key):
             from ..verification.records import read_keys
 

@@ -12,7 +12,7 @@ _LINES_SHOWN = 20
 
 
 def report_on_journal(text: str, path: str, anchors: Anchors) -> Report:
-    if anchors.seal or anchors.house_key or anchors.witnesses:
+    if anchors.seal or (anchors.house_key and not anchors.witnesses):
         raise Unreadable("invalid_arguments", "flag_does_not_apply")
     try:
         scene, entries = read_journal(text)
@@ -20,12 +20,16 @@ def report_on_journal(text: str, path: str, anchors: Anchors) -> Report:
     except UnreadableJournal as error:
         raise Unreadable("invalid_journal", "bad_journal", path=path, detail=error) from None
     report = _failed(checked) if checked.problems else _verified(checked)
+    if anchors.witnesses and report.verdict is Verdict.VERIFIED:
+        from .scenes import hold_journal_against  # It brings in the whole client.
+
+        report = hold_journal_against(anchors, scene, entries, report)
     report.reply["withheld"] = checked.withheld
     withheld = [Sentence("withheld", roll=roll, entry=checked.committed[roll][0]) for roll in checked.withheld]
     # The format's own checker lets this pass, so it cannot be a fault.
     if strays := [roll for roll, opening in checked.revealed.items() if opening["roll"] != roll]:
         report.reply["strayRollIds"] = strays
-    report.lines += _first_of(withheld) + _first_of([Sentence("stray_roll_id", roll=roll) for roll in strays])
+    report.lines += first_of(withheld) + first_of([Sentence("stray_roll_id", roll=roll) for roll in strays])
     return report
 
 
@@ -42,11 +46,11 @@ def _failed(checked: Checked) -> Report:
     faults = [problem for problem in checked.problems if problem.code != NOT_SUPPORTED]
     lines = [Sentence(problem.code, entry=problem.entry) for problem in faults or checked.problems]
     verdict, first = (Verdict.INVALID, faults[0]) if faults else (Verdict.INCOMPLETE, checked.problems[0])
-    report = Report.failure(verdict, first.code, *_first_of(lines))
+    report = Report.failure(verdict, first.code, *first_of(lines))
     report.reply["problems"] = checked.problems
     return report
 
 
-def _first_of(lines: list[Sentence]) -> list[Sentence]:
+def first_of(lines: list[Sentence]) -> list[Sentence]:
     more = len(lines) - _LINES_SHOWN
     return lines[:_LINES_SHOWN] + [Sentence("and_more", count=more)] * (more > 0)

@@ -31,10 +31,17 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
     try:
         record = load_record(document, path)
         # The key comes first: what a stranger has signed says nothing about the house.
-        key = record.opening().house_key
+        heading = record.opening()
+        key = heading.house_key
         if anchors.house_key and not same_house(anchors.house_key, key, anchors.successions or record.successions):
             lines = Sentence(Code.WRONG_HOUSE_KEY), Sentence("key_may_be_older", key=key)
             return Report.failure(Verdict.INVALID, Code.WRONG_HOUSE_KEY, *lines)
+        if heading.is_scene:
+            from .scenes import report_on_scene
+
+            return report_on_scene(record, anchors)
+        if anchors.beacon_key:
+            raise Unreadable("invalid_arguments", "flag_does_not_apply")
         table = check_record(record)
     except RuleError as error:
         return invalid_log(error, record)
@@ -62,7 +69,7 @@ def read_keys(path: str) -> tuple[str, tuple[Succession, ...]]:
     """A house's key and the hand-overs that led to it, as it publishes them at /keys."""
     try:
         keys = msgspec.convert(parse_json(read_text(path), path), PublishedKeys)
-    except msgspec.ValidationError:
+    except (msgspec.ValidationError, UnicodeError):
         raise Unreadable("invalid_arguments", "not_keys", path=path) from None
     return keys.house_key, keys.successions
 
@@ -105,7 +112,8 @@ def ending_of(table: Table, game: Game) -> Sentence:
     ended = game.ended
     assert ended is not None
     who = {"seat": player_name(table, ended.seat), "winner": player_name(table, ended.winner)}
-    return Sentence(f"ended_{ended.reason}", points=ended.points, **who)
+    by_host = ended.reason == "stopped" and ended.seat is None
+    return Sentence("ended_by_host" if by_host else f"ended_{ended.reason}", points=ended.points, **who)
 
 
 def _verified(table: Table, anchors: Anchors) -> Report:

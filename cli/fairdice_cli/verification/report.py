@@ -37,6 +37,7 @@ class Anchors:
         self.round_seal: str | None = None
         self.openings: str | None = None
         self.beacon: str | None = None
+        self.beacon_key: str | None = None  # A test key, to be trusted in place of drand's.
 
 
 class Report:

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from fairdice_protocol.tabletop.drand import Beacon
+from fairdice_protocol.tabletop.drand import Beacon, trusting
 from fairdice_protocol.tabletop.rounds.checking import InvalidRound, Mistake, check_round
 from fairdice_protocol.verdict import Verdict
 
@@ -26,7 +26,14 @@ def report_on_round(document: Any, text: str, path: str, anchors: Anchors) -> Re
             raise Unreadable("invalid_arguments", "not_openings", path=anchors.openings)
     beacon = _read_beacon(anchors.beacon) if anchors.beacon else None
     try:
-        checked = check_round(text, openings, seal=anchors.round_seal, commitment=anchors.seal, beacon=beacon)
+        checked = check_round(
+            text,
+            openings,
+            seal=anchors.round_seal,
+            commitment=anchors.seal,
+            beacon=beacon,
+            chains=trusting(anchors.beacon_key),
+        )
     except Mistake as error:
         raise Unreadable("invalid_arguments", error.code) from None
     except InvalidRound as error:
@@ -39,7 +46,7 @@ def report_on_round(document: Any, text: str, path: str, anchors: Anchors) -> Re
         return report
     report = Report(Verdict.VERIFIED, {"diceVerified": checked.dice}, Sentence("round_verified", count=checked.dice))
     report.proved = [Sentence("round_dice_follow")]
-    report.anchors = [Sentence("anchor_round")]
+    report.anchors = [Sentence("anchor_round"), Sentence("anchor_test_key" if anchors.beacon_key else "anchor_drand")]
     report.unproved = [Sentence("unproved_round_identity"), Sentence("unproved_round_shape")]
     report.unproved += [Sentence("unproved_round_version")] * (checked.manifest.v == 7)
     if used and used.chain != "drand-default":

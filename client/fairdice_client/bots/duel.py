@@ -6,7 +6,8 @@ from typing import Unpack
 
 from fairdice_protocol.table.settings import Settings
 
-from ..entrance import ConnectionOptions, create, join
+from ..entrance import create, join
+from ..options import ConnectionOptions
 from ..result import Result
 from ..seat import Seat
 from .bot import Bot

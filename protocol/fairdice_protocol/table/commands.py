@@ -49,18 +49,17 @@ class Leave(Command, frozen=True):
 AnyCommand = Tip | Pledge | Contribute | Roll | Link | Act | Stop | Leave
 
 
-def resulted_in(seat: int, command: Command, event: events.Event) -> bool:
-    """Whether the event is the log's account of that seat's command.
-
-    The house uses it to recognise a repeat, and a client to recognise a decision forged in its name.
-    """
+def resulted_in(seat: int | None, command: Command, event: events.Event) -> bool:
+    """The seat None is the host's."""
+    if seat is None and isinstance(event, events.Halted):
+        return event.cause == {Stop: "host", Leave: "operator"}.get(type(command))
     if not isinstance(event, (events.SeatEvent, events.Rolled)) or event.step != command.step:
         return False
     if isinstance(event, events.Rolled):
         if event.links is None:
             return isinstance(command, Roll) and event.seat == seat and event.kind == command.kind
-        return isinstance(command, Link) and event.links[seat] == command.link
-    return event == as_event(seat, command, event.n, event.at)
+        return isinstance(command, Link) and seat is not None and event.links[seat] == command.link
+    return seat is not None and event == as_event(seat, command, event.n, event.at)
 
 
 def as_event(seat: int, command: Command, n: int, at: int) -> events.SeatEvent:

@@ -24,6 +24,17 @@ class Code(StrEnum):
     NO_OPPONENT = auto()
     IDLE = auto()
     UNAVAILABLE = auto()
+    BAD_TICKET = auto()
+    TICKET_REQUIRED = auto()
+    TICKET_DISAGREES = auto()
+    SEAT_TAKEN = auto()
+
+    # One of the house's limits.
+    RATE_LIMITED = auto()
+    TOO_MANY_CONNECTIONS = auto()
+    TOO_MANY_TABLES = auto()
+    TOO_MANY_SPECTATORS = auto()
+    LOG_FULL = auto()
 
     # A rule of the table is broken: by a seat if its command is refused, by the house if it logged the event.
     DUPLICATE_PLAYER = auto()
@@ -33,6 +44,8 @@ class Code(StrEnum):
     COPIED_PLEDGE = auto()
     BROKEN_PLEDGE = auto()
     BROKEN_LINK = auto()
+    BAD_EXPRESSION = auto()
+    SCENE_FULL = auto()
 
     # A rule that only the house can break, visible to anyone who has the log.
     MALFORMED_EVENT = auto()
@@ -44,6 +57,8 @@ class Code(StrEnum):
     EARLY_TIMEOUT = auto()
     WRONG_ENDING = auto()
     BAD_SIGNATURE = auto()
+    BAD_BEACON = auto()
+    WRONG_CORRECTION = auto()
 
     # The log is at odds with something known from outside it.
     WRONG_HOUSE_KEY = auto()
@@ -61,6 +76,7 @@ class Code(StrEnum):
     SECRET_UNANSWERED = auto()
     DECISION_UNWITNESSED = auto()
     TABLE_UNFINISHED = auto()
+    ROUND_UNCHECKED = auto()
     HOUSE_SILENT = auto()
 
 

@@ -83,7 +83,7 @@ class Linked(SeatEvent, frozen=True):
 
 
 class Rolled(Event, frozen=True):
-    """`seat` is null for a referee's opening roll. `links` comes with blind dice, in party order."""
+    """`seat` is null for a referee's opening roll and for a host's. `links` comes with blind dice, in party order."""
 
     seat: SeatNumber | None
     step: Count
@@ -106,9 +106,9 @@ class Left(SeatEvent, frozen=True):
 
 
 class Halted(Event, frozen=True):
-    """The house ends the whole table: a deadline passed, or its operator said so."""
+    """A deadline or the operator ends the whole table or scene. A host ends one game."""
 
-    cause: Literal["deadline", "operator"]
+    cause: Literal["deadline", "operator", "host"]
 
 
 class Paused(Event, frozen=True):

@@ -1,6 +1,7 @@
-"""The link that seats a table's second player."""
+"""The links that seat a table's second player, and a scene's players."""
 
 from hashlib import sha256
+from typing import ClassVar, Self
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import msgspec
@@ -15,12 +16,37 @@ def invitation_for(token: str) -> str:
     return sha256(b"fairdice-invitation-v1" + bytes.fromhex(token)).hexdigest()
 
 
-class Invitation(Struct, frozen=True):
+class Link(Struct, frozen=True):
     """All of it travels in the URL's fragment, which is never sent to a server.
 
     Besides the secret, it tells the guest what the creator saw, so that the house cannot show them something else.
     """
 
+    page: ClassVar[str] = ""
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        try:
+            return msgspec.convert(dict(parse_qsl(urlsplit(url.strip()).fragment)), cls)
+        except msgspec.ValidationError:
+            raise ValueError("that is not a whole invitation; copy it again, in quotes") from None
+
+    def url(self, address: str) -> str:
+        return f"{address}/{self.page}#{urlencode(msgspec.to_builtins(self))}"
+
+
+class SceneInvitation(Link, frozen=True):
+    """Every player of a scene gets the same one."""
+
+    page: ClassVar[str] = "scene"
+
+    scene: Uuid
+    settings: Hex32
+    key: Hex32
+    secret: Hex32
+
+
+class Invitation(Link, frozen=True):
     table: Uuid
     scheme: Scheme
     settings: Hex32
@@ -31,13 +57,3 @@ class Invitation(Struct, frozen=True):
     def to(cls, table: Table, creators_token: str) -> "Invitation":
         settings = table.settings
         return cls(table.id, settings.scheme, settings.digest(), table.house_key, invitation_for(creators_token))
-
-    @classmethod
-    def parse(cls, url: str) -> "Invitation":
-        try:
-            return msgspec.convert(dict(parse_qsl(urlsplit(url.strip()).fragment)), cls)
-        except msgspec.ValidationError:
-            raise ValueError("that is not a whole invitation; copy it again, in quotes") from None
-
-    def url(self, address: str) -> str:
-        return f"{address}/#{urlencode(msgspec.to_builtins(self))}"

@@ -1,12 +1,37 @@
-"""A table's events as bytes, and their running digest."""
+"""A table's or a scene's events as bytes, and their running digest."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from hashlib import sha256
+from operator import itemgetter
+from typing import Literal
 
-from .commands import Command, resulted_in
-from .events import AnyEvent, decode_event
+import msgspec
 
-_STRIDE = 256
+from .errors import Code
+from .wire import Hex32, Uuid, decode
+
+_STRIDE = 256  # A checkpoint comes after so many events, or sooner if they are long.
+_STRIDE_BYTES = 32 << 10
+
+
+class Heading(msgspec.Struct, rename={"id": "tableId", "house_key": "houseKey"}):
+    """What the first event of every log says."""
+
+    type: Literal["opened", "founded"]
+    id: Uuid
+    house_key: Hex32
+
+    @property
+    def is_scene(self) -> bool:
+        return self.type == "founded"
+
+
+_heading = msgspec.json.Decoder(Heading)
+
+
+def heading_of(first_event: bytes) -> Heading:
+    return decode(_heading, first_event, Code.MALFORMED_EVENT)
 
 
 class Log:
@@ -14,24 +39,18 @@ class Log:
 
     def __init__(self, events: Iterable[bytes] = ()) -> None:
         self.events = list(events)
-        self._checkpoints = [sha256()]  # After each stride of events, so that no digest costs more than one stride.
+        self._checkpoints = [(0, sha256())]  # Counts with their running hashes, so that no digest is long work.
 
     def digest(self, count: int) -> str:
         """SHA-256 of the first `count` events, each followed by a newline. Hashing waits until it is needed."""
-        for start in range(min(len(self._checkpoints) - 1, count // _STRIDE) * _STRIDE, count + 1, _STRIDE):
-            running = self._checkpoints[start // _STRIDE].copy()
-            running.update(b"\n".join([*self.events[start : min(start + _STRIDE, count)], b""]))
-            if start + _STRIDE <= count:
-                self._checkpoints.append(running)
+        done, checkpoint = self._checkpoints[bisect_right(self._checkpoints, count, key=itemgetter(0)) - 1]
+        running, size = checkpoint.copy(), 0
+        while events := self.events[done : min(done + _STRIDE, count)]:
+            if sum(map(len, events)) > 4 * _STRIDE_BYTES:
+                del events[1:]
+            running.update(lines := b"\n".join([*events, b""]))
+            done, size = done + len(events), size + len(lines) + len(events) * _STRIDE_BYTES // _STRIDE
+            if size >= _STRIDE_BYTES and done > self._checkpoints[-1][0]:
+                self._checkpoints.append((done, running.copy()))
+                size = 0
         return running.hexdigest()
-
-    def result_of(self, seat: int, command: Command) -> AnyEvent | None:
-        """The event that an earlier copy of this command gave, if there was one."""
-        # A step is the number of the event that began it, so its answers come right after that event.
-        for n in range(command.step + 1, len(self.events)):
-            event = decode_event(self.events[n])
-            if resulted_in(seat, command, event):
-                return event
-            if getattr(event, "step", 0) > command.step:
-                break
-        return None

@@ -1,21 +1,25 @@
-"""A record: a table's whole signed log as one file, and how it is checked."""
+"""A record: a table's or a scene's whole signed log as one file, and how it is checked."""
 
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from .errors import Code, RuleError
 from .events import Signed, decode_event
 from .game import Game
-from .log import Log
+from .log import Heading, Log, heading_of
+from .machine import Machine
 from .signing import Receipt, Succession
 from .state import CLOSED, Table
 from .wire import Count, Struct, encode
 
 FORMAT: Literal["fairdice-record/1"] = "fairdice-record/1"
+
+
+M = TypeVar("M", bound=Machine)
 
 
 class Record(Struct, frozen=True):
@@ -42,9 +46,8 @@ class Record(Struct, frozen=True):
     def lines(self) -> list[bytes]:
         return [event.encode(errors="replace") for event in self.events]
 
-    def opening(self) -> Table:
-        """The table as its first event gives it, with its id and key."""
-        return Table(self.events[0].encode(errors="replace") if self.events else b"")
+    def opening(self) -> Heading:
+        return heading_of(self.events[0].encode(errors="replace") if self.events else b"")
 
     def to_json(self) -> bytes:
         """In ASCII, which no editor or file system will normalise."""
@@ -60,11 +63,15 @@ class Gap(NamedTuple):
 
 
 def check_record(record: Record) -> Table:
-    """Replays the log, or raises `RuleError`. `find_gap` then tells "verified" from "incomplete"."""
+    """Replays a table's log, or raises `RuleError`. `find_gap` then tells "verified" from "incomplete"."""
+    return replay_record(record, Table)
+
+
+def replay_record(record: Record, kind: type[M]) -> M:
     if record.length != len(record.events):
         message = f"the record has {len(record.events)} events but says that it has {record.length}"
         raise RuleError(Code.OUT_OF_ORDER, message)
-    table = Table.replay(record.lines())
+    table = kind.replay(record.lines())
     for receipt in record.receipts:
         check_receipt(table, receipt)
     if not all(succession.holds() for succession in record.successions):
@@ -72,7 +79,7 @@ def check_record(record: Record) -> Table:
     return table
 
 
-def check_receipt(table: Table, receipt: Receipt) -> None:
+def check_receipt(table: Machine, receipt: Receipt) -> None:
     """Refuses unless the house signed the receipt and the table's log begins with what it covers."""
     log = table.log
     if (receipt.table_id, receipt.house_key) != (table.id, table.house_key) or not receipt.holds():

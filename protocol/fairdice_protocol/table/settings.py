@@ -26,7 +26,7 @@ WEEK = 7 * 24 * 60 * MINUTE
 class DiceRules(Struct, frozen=True, kw_only=True, tag_field="referee", tag="dice"):
     """No referee: the application keeps its own rules and only takes dice."""
 
-    turns: Literal["alternate", "either"] = "alternate"
+    turns: Literal["alternate", "either", "host"] = "alternate"
     games: Annotated[int, Meta(ge=1, le=1000)] = 1
 
 
@@ -50,6 +50,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not isinstance(self.rules, (DiceRules, BackgammonRules)):
             raise ValueError("the rules must be DiceRules(...) or preset(variant, length)")
+        if isinstance(self.rules, DiceRules) and self.rules.turns == "host" and self.scheme != "sealed":
+            raise ValueError("a host can roll only sealed dice")
         force_setattr(self, "timing", self.timing or default_timing(self.rules))
         if not self.max_rolls:
             force_setattr(self, "max_rolls", MAX_ROLLS if self.scheme == "sealed" else DEFAULT_CHAIN_LENGTH)

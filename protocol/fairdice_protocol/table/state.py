@@ -20,17 +20,19 @@ import msgspec
 from ..dice.rolls import Kind
 from . import events
 from .clock import Clock
+from .commands import resulted_in
 from .errors import Code, RuleError
-from .events import AnyEvent, Event, decode_event
+from .events import Event, decode_event
 from .game import Game
 from .log import Log
+from .machine import Machine
 from .referees.backgammon import Backgammon
 from .referees.base import Outcome, Referee
 from .referees.dice_only import DiceOnly
 from .schemes.base import Ask
 from .settings import DiceRules
 from .signing import Receipt
-from .wire import Reason, encode, type_name
+from .wire import Reason, type_name
 
 
 class Phase(Enum):
@@ -57,11 +59,13 @@ class Ending(NamedTuple):
     closes_table: bool
 
 
-class Table:
+class Table(Machine):
     game: Game  # The latest one. It exists once both seats are taken.
 
+    decode = staticmethod(decode_event)
+    resulted_in = staticmethod(resulted_in)
+
     def __init__(self, opening: bytes, *, audit: bool = True) -> None:
-        """With `audit` off, dice and signatures are taken on trust: for the house, which made them."""
         opened = decode_event(opening)
         if not isinstance(opened, events.Opened) or opened.n != 0 or b"\n" in opening:
             raise RuleError(Code.OUT_OF_ORDER, "a log begins with 'opened', on one line")
@@ -78,6 +82,7 @@ class Table:
         self.referee: Referee = (
             DiceOnly(settings.rules) if isinstance(settings.rules, DiceRules) else Backgammon(settings.rules)
         )
+        self.hosted = isinstance(settings.rules, DiceRules) and settings.rules.turns == "host"
         self.clock = Clock(settings.timing, opened.at)
         self.phase = SEATING
         self.step = 0  # The number of the event that began the present wait.
@@ -89,14 +94,6 @@ class Table:
         self._audit = audit
         self._join_deadline = opened.at + settings.timing.join_ms
         self._after_signing = CLOSED
-
-    @classmethod
-    def replay(cls, log: Iterable[bytes], *, audit: bool = True) -> "Table":
-        lines = iter(log)
-        table = cls(next(lines, b""), audit=audit)
-        for data in lines:
-            table.read(data)
-        return table
 
     @classmethod
     def as_seated(cls, lines: Iterator[bytes]) -> "Table":
@@ -111,29 +108,25 @@ class Table:
         return sum(len(game.rolls) for game in self.games)
 
     @property
+    def now(self) -> int:
+        return self.clock.now
+
+    @property
+    def over(self) -> bool:
+        return self.phase is CLOSED
+
+    @property
     def deadline(self) -> int | None:
-        """When the present wait runs out, by the house's clock. None unless the table is at rest."""
         if self.waiting:
             return self.clock.deadline(self.waiting)
         return self._join_deadline if self.phase is SEATING else None
-
-    def read(self, data: bytes) -> AnyEvent:
-        """Decodes and applies the next line of a log."""
-        try:
-            event = decode_event(data)
-            self.apply(event, data)
-        except RuleError as error:
-            error.event_number = len(self.log.events)
-            raise
-        return event
 
     def apply(self, event: Event, data: bytes) -> None:
         log, waiting = self.log.events, self.waiting
         if event.n != len(log) or event.at < self.clock.now:
             raise RuleError(Code.OUT_OF_ORDER, f"event {event.n} is not the next in number and time")
-        # A newline would let two different logs share a digest. Nothing signs a signature, so it has one spelling.
-        if self._audit and (b"\n" in data or (type(event) is events.Signed and data != encode(event))):
-            raise RuleError(Code.MALFORMED_EVENT, "the event is not spelled as the protocol requires")
+        if self._audit:
+            self._check_spelling(event, data)
         phases, handler = _TRANSITIONS[type(event)]
         if self.phase not in phases:
             raise self._unexpected(event)
@@ -143,8 +136,9 @@ class Table:
 
     def check_ask(self, seat: int | None, kind: Kind) -> None:
         """Refuses unless that seat may ask for that roll now."""
-        if seat not in self.waiting or self.ask or self.phase is not PLAYING:
-            raise RuleError(Code.OUT_OF_TURN, f"it is not seat {seat}'s turn to roll")
+        if (seat is not None if self.hosted else seat not in self.waiting) or self.ask or self.phase is not PLAYING:
+            why = "only the host rolls here" if self.hosted else f"it is not seat {seat}'s turn to roll"
+            raise RuleError(Code.OUT_OF_TURN, why)
         self.referee.check_roll(kind)
 
     def expected_ended(self, n: int, at: int, seed: str | None) -> events.Ended:
@@ -235,7 +229,7 @@ class Table:
         self._begin_step(event)
 
     def _stopped(self, event: events.Stopped) -> None:
-        self._check_turn(event, (0, 1))
+        self._check_turn(event, () if self.hosted else (0, 1))
         is_last_game = self.referee.check_stop()
         self._check_no_roll_pending()
         if self.game.scheme.needs_links and event.seat not in self.waiting and not is_last_game:
@@ -252,6 +246,10 @@ class Table:
         deadline = self._check_at_rest(event)
         if event.cause == "operator":
             self._end(event, "aborted", None)
+        elif event.cause == "host":
+            if not self.hosted or self.phase is not PLAYING:
+                raise RuleError(Code.NOT_ALLOWED, "a host stops only a game that it may roll for")
+            self._end(event, "stopped", None)
         elif event.at < deadline:
             raise RuleError(Code.EARLY_TIMEOUT, f"the table was halted {deadline - event.at} ms before its deadline")
         else:
@@ -285,10 +283,7 @@ class Table:
 
     def _signed(self, event: events.Signed) -> None:
         if self._audit:
-            receipt = Receipt(self.id, self.house_key, event.n, self.log.digest(event.n), event.signature)
-            if event.at != self.clock.now or not receipt.holds():
-                raise RuleError(Code.BAD_SIGNATURE, "the house's signature does not cover this log")
-            self.receipts.append(receipt)
+            self._check_signature(event)
         self.phase = self._after_signing
         if self.phase is PREPARING:
             self._find_who_is_awaited()

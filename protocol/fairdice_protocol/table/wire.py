@@ -1,6 +1,8 @@
 """The building blocks of every message and file. All are JSON objects with camelCase fields and no others."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, TypeVar
+from uuid import UUID
 
 import msgspec
 from msgspec import Meta
@@ -12,10 +14,12 @@ Hex32 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
 Signature = Annotated[str, Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
 Uuid = Annotated[str, Meta(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$", max_length=36)]
 # No control characters, line separators or marks that reorder text.
-Name = Annotated[str, Meta(pattern=r"^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])", max_length=40)]
+PLAIN = r"^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])"
+Name = Annotated[str, Meta(pattern=PLAIN, max_length=40)]
 Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 Instant = Annotated[int, Meta(ge=0, le=2**53 - 1, description="Milliseconds since 1970, by the house's clock.")]
 SeatNumber = Annotated[int, Meta(ge=0, le=1)]
+MemberNumber = Annotated[int, Meta(ge=0, le=24, description="A seat at a table or in a scene.")]
 Face = Annotated[int, Meta(ge=1, le=6)]
 Reason = Literal["played", "stopped", "limit", "left", "timeout", "abandoned", "aborted"]
 
@@ -45,6 +49,10 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes | bytearray | str, code
 def checked(value: T) -> T:
     """Structs built in Python skip validation. This copy has passed it, or `ValueError` says why not."""
     return msgspec.convert(msgspec.to_builtins(value), type(value))
+
+
+def new_id(random: Callable[[int], bytes]) -> str:
+    return str(UUID(bytes=random(16), version=4))
 
 
 def type_name(message: Message) -> str:

@@ -12,7 +12,7 @@ from fairdice_protocol.table.events import Event, Rolled
 from fairdice_protocol.table.referees.backgammon import Backgammon
 from fairdice_protocol.table.settings import Settings
 
-from ..ledger import wall_clock
+from ..config import wall_clock
 from .cheat import ACCOMPLICE, VICTIM, Cheat
 from .table import CrookedTable
 

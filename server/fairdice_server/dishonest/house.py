@@ -10,18 +10,17 @@ from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
-from fairdice_protocol.table import messages
+from fairdice_protocol import messages
+from fairdice_protocol.guidance import guidance
+from fairdice_protocol.messages import Error, Hello, Welcome, decode_from_client
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.guidance import guidance
 from fairdice_protocol.table.invitation import invitation_for
-from fairdice_protocol.table.messages import Error, Hello, Welcome, decode_from_client
 from fairdice_protocol.table.signing import HouseKey
 from fairdice_protocol.table.wire import Message, encode
 
-from ..config import Page
-from ..http import response
-from ..ledger import wall_clock
+from ..config import Page, wall_clock
+from ..network.http import response
 from .cheat import Cheat
 from .table import CrookedTable
 

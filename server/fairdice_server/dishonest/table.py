@@ -13,14 +13,15 @@ from fairdice_protocol.table.settings import Settings
 from fairdice_protocol.table.signing import HouseKey, Receipt
 from fairdice_protocol.table.wire import encode
 
-from ..ledger import wall_clock
+from ..config import wall_clock
 from .cheat import Cheat
 
 
 class CrookedTable(Dealer):
     def __init__(self, cheat: Cheat, settings: Settings, key: HouseKey) -> None:
         opened = Dealer.open(cheat.settings(settings), key, secrets.token_bytes, wall_clock())
-        super().__init__(opened.table, key, secrets.token_bytes, {})
+        super().__init__(opened.state, key, secrets.token_bytes, {})
+        self.table = opened.state
         self.cheat = cheat
         self.views: tuple[list[bytes], list[bytes]] = ([], [])
         self.hang_up = False  # Set it to have both connections closed once they have been sent their views.

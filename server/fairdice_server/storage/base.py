@@ -1,11 +1,29 @@
-"""What the house asks of a database."""
+"""What the house and its operator ask of a database."""
 
 from collections import Counter
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-# A table's id, the number of the first new event (which is the head that the writer expects), and the events.
+STALL_MS = 2000  # After this long without a commit from any node, the house was not serving.
+NEVER = 2**62
+MOVED = "moved"  # The setting that marks a database whose open tables go on in another.
+
+# A log's id, the number of the first new event (which is the head that the writer expects), and the events.
 Append = tuple[str, int, list[bytes]]
+Rows = tuple[str, Sequence[Sequence[Any]]]  # Some rows of the named relation.
+
+# What both back ends hold, and so what a copy carries, after a first row with the latest heartbeat.
+RELATIONS = {
+    "house": ("name", "value"),
+    "segments": ("table_id", "first", "events"),
+    "open_tables": ("table_id", "wake_at", "ordered", "opener"),
+    "secrets": ("table_id", "first", "sealed"),
+    "passes": ("digest", "table_id", "seat"),
+    "proofs": ("game_id", "proof"),
+    "counters": ("name", "value"),
+    "outages": ("since", "until"),
+}
 
 
 class Pass(NamedTuple):
@@ -16,16 +34,40 @@ class Pass(NamedTuple):
 
 
 @dataclass(slots=True)
+class Details:
+    """All that is stored with one log's append, or not at all."""
+
+    first: int
+    wake_at: int | None  # When the log needs attention. None while the only node has it in memory.
+    over: bool
+    opener: bytes | None = None  # A keyed hash of the address that opened it.
+    secrets: bytes | None = None  # Encrypted. They are deleted once the log is over.
+    passes: dict[bytes, Pass] = field(default_factory=dict)
+    proofs: dict[str, bytes] = field(default_factory=dict)
+    counters: Counter[str] = field(default_factory=Counter)  # To be added to the stored ones.
+
+
+@dataclass(slots=True)
 class Batch:
     """All that one transaction writes."""
 
     at: int = 0  # Doubles as a heartbeat: the house was serving at this time.
     appends: list[Append] = field(default_factory=list)
-    secrets: dict[str, bytes] = field(default_factory=dict)  # Encrypted, by table. Every open table has some.
-    closed: list[str] = field(default_factory=list)
-    passes: dict[bytes, Pass] = field(default_factory=dict)
-    proofs: dict[str, bytes] = field(default_factory=dict)
-    counters: Counter[str] = field(default_factory=Counter)  # To be added to the stored ones.
+    details: dict[str, Details] = field(default_factory=dict)  # Every log's first append has some.
+
+
+class Outcome(NamedTuple):
+    lost: Collection[str]  # The logs whose head or passes another node got to first. Nothing of theirs was written.
+    resumed: bool  # This commit ends a silence, so `outages` may have grown.
+
+
+class Stored(NamedTuple):
+    """A log from some event onwards, as of one moment."""
+
+    events: list[bytes]
+    secrets: list[bytes]
+    is_open: bool
+    ordered: bool  # The operator wants it ended.
 
 
 class StoreFailed(Exception):
@@ -33,10 +75,13 @@ class StoreFailed(Exception):
 
 
 class Store(Protocol):
-    async def commit(self, batch: Batch) -> None:
+    shared: bool  # Other nodes may be writing too.
+
+    async def commit(self, batch: Batch) -> Outcome:
         """Durable on return. After `StoreFailed` it is safe to commit the same batch again."""
 
-    async def read_log(self, table_id: str) -> list[bytes]: ...
+    async def read(self, firsts: Mapping[str, int]) -> dict[str, Stored]:
+        """Each of those logs that has events from that number on."""
 
     async def read_pass(self, digest: bytes) -> Pass | None: ...
 
@@ -44,13 +89,27 @@ class Store(Protocol):
 
     async def read_counters(self) -> dict[str, int]: ...
 
-    async def open_tables(self) -> dict[str, bytes]:
-        """Each open table's encrypted secrets."""
+    async def due(self, now: int) -> dict[str, bool]:
+        """The open logs that need attention, each with whether the operator wants it ended."""
 
-    async def last_heartbeat(self) -> int: ...
+    async def open_tables(self) -> list[str]: ...
 
-    async def key_fingerprint(self) -> str | None: ...
+    async def count_opened_by(self, opener: bytes) -> int: ...
 
-    async def set_key_fingerprint(self, fingerprint: str) -> None: ...
+    async def order_ended(self, table_ids: Collection[str]) -> None: ...
+
+    async def outages(self) -> list[tuple[int, int]]:
+        """The latest thousand spans in which no node was serving, oldest first."""
+
+    async def settings(self) -> dict[str, str]: ...
+
+    async def change_settings(self, before: Mapping[str, str], after: Mapping[str, str]) -> bool:
+        """False, with nothing changed, unless they were as `before`."""
+
+    def dump(self) -> AsyncIterator[Rows]:
+        """Everything, as of one moment."""
+
+    async def load(self, dump: AsyncIterator[Rows]) -> None:
+        """All of it or none, into an empty database."""
 
     async def close(self) -> None: ...

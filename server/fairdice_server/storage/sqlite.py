@@ -6,8 +6,9 @@ append-only journal, whatever number of tables it touches, and now and then the 
 """
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,77 +16,64 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from ..config import CannotStart
-from .base import Append, Batch, Pass, StoreFailed
+from .base import RELATIONS, STALL_MS, Append, Batch, Details, Outcome, Pass, Rows, Stored, StoreFailed
+from .schemas import SQLITE, check_version
 
-SCHEMA_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"dice")
 _JOURNAL_LIMIT = 20_000  # Rows and appends together. It bounds both start-up time and the pause for indexing.
-_SCHEMA = f"""
-    BEGIN;
-    CREATE TABLE journal (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, appends BLOB NOT NULL);
-    CREATE TABLE segments (
-        table_id TEXT NOT NULL, first INTEGER NOT NULL, events BLOB NOT NULL, PRIMARY KEY (table_id, first)
-    );
-    CREATE TABLE open_tables (table_id TEXT PRIMARY KEY, secrets BLOB NOT NULL) WITHOUT ROWID;
-    CREATE TABLE passes (digest BLOB PRIMARY KEY, table_id TEXT NOT NULL, seat INTEGER NOT NULL) WITHOUT ROWID;
-    CREATE TABLE proofs (game_id TEXT PRIMARY KEY, proof BLOB NOT NULL);
-    CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-    CREATE TABLE house (key_fingerprint TEXT NOT NULL);
-    PRAGMA application_id = {_APPLICATION_ID};
-    PRAGMA user_version = {SCHEMA_VERSION};
-    COMMIT;
-"""
+_ROWS_AT_A_TIME = 500
 
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(list[Append]).decode
 
 
 class SqliteStore:
-    def __init__(self, path: Path) -> None:
-        self._lock = FileLock(f"{path.resolve()}.lock", thread_local=False)
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            raise CannotStart(f"another server is already using {path}") from None
-        self._unindexed: dict[str, tuple[int, list[bytes]]] = {}  # The journal, by table: first number and events.
-        self._journal_size = 0
-        self._last_row = 0
-        try:
-            self._db = _connect(path)
-            for row, appends in self._db.execute("SELECT id, appends FROM journal ORDER BY id"):
-                self._last_row = row
-                self._remember(_unpack(appends))
-        except sqlite3.Error as error:
-            self._lock.release()
-            raise CannotStart(f"cannot use {path}: {error}") from None
+    shared = False
 
-    async def commit(self, batch: Batch) -> None:
+    def __init__(self, path: Path, *, visiting: bool = False) -> None:
+        """A visitor sees the logs as they were when it came, until it writes."""
+        self._unindexed: dict[str, tuple[int, list[bytes]]] = {}  # The journal, by table: first number and events.
+        self._journal_size = self._last_row = self._heartbeat = 0
+        self._serving = False
+        if visiting and not path.is_file():
+            raise CannotStart(f"there is no database {path}")
+        with ExitStack() as stack:
+            try:
+                if not visiting:
+                    stack.enter_context(FileLock(f"{path.resolve()}.lock", thread_local=False, blocking=False))
+                self._db = sqlite3.connect(path, timeout=10 if visiting else 0.5)
+                stack.callback(self._db.close)
+                _prepare(self._db, visiting)
+                journal = self._db.execute("SELECT id, at, appends FROM journal ORDER BY id")
+                for self._last_row, self._heartbeat, appends in journal:
+                    self._remember(_unpack(appends))
+            except Timeout:
+                raise CannotStart(f"another server is already using {path}") from None
+            except (sqlite3.Error, OSError, msgspec.DecodeError) as error:
+                raise CannotStart(f"cannot use {path}: {error}") from None
+            self._stack = stack.pop_all()
+
+    async def commit(self, batch: Batch) -> Outcome:
         if self._journal_size > _JOURNAL_LIMIT:
             self._index_journal()
+        resumed = not self._serving or batch.at - self._heartbeat > STALL_MS
         with self._transaction() as db:
             # REPLACE makes a retry safe when a commit reported a failure but reached the disk.
             db.execute("REPLACE INTO journal VALUES (?, ?, ?)", (self._last_row + 1, batch.at, _pack(batch.appends)))
-            if batch.secrets or batch.closed:
-                db.executemany("REPLACE INTO open_tables VALUES (?, ?)", batch.secrets.items())
-                db.executemany("DELETE FROM open_tables WHERE table_id = ?", zip(batch.closed))
-            if batch.passes:
-                db.executemany("REPLACE INTO passes VALUES (?, ?, ?)", ((k, *v) for k, v in batch.passes.items()))
-            if batch.proofs:
-                db.executemany("REPLACE INTO proofs VALUES (?, ?)", batch.proofs.items())
-            if batch.counters:
-                add = (
-                    "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
-                )
-                db.executemany(add, batch.counters.items())
+            if not self._serving:  # What the last server had in memory, this one must look at.
+                db.execute("UPDATE open_tables SET wake_at = 0 WHERE wake_at IS NULL")
+            if resumed and 0 < self._heartbeat < batch.at:
+                db.execute("REPLACE INTO outages VALUES (?, ?)", (self._heartbeat, batch.at))
+            if batch.details:
+                _write_details(db, batch.details)
         self._last_row += 1
+        self._heartbeat, self._serving = batch.at, True
         self._remember(batch.appends)
+        return Outcome((), resumed)
 
-    async def read_log(self, table_id: str) -> list[bytes]:
-        log: list[bytes] = []
-        for (events,) in self._query("SELECT events FROM segments WHERE table_id = ? ORDER BY first", table_id):
-            log += events.split(b"\n")
-        first, recent = self._unindexed.get(table_id, (len(log), []))
-        return log[:first] + recent
+    async def read(self, firsts: Mapping[str, int]) -> dict[str, Stored]:
+        found = {table_id: self._read(table_id, first) for table_id, first in firsts.items()}
+        return {table_id: stored for table_id, stored in found.items() if stored.events}
 
     async def read_pass(self, digest: bytes) -> Pass | None:
         rows = self._query("SELECT table_id, seat FROM passes WHERE digest = ?", digest)
@@ -98,23 +86,68 @@ class SqliteStore:
     async def read_counters(self) -> dict[str, int]:
         return dict(self._query("SELECT name, value FROM counters"))
 
-    async def open_tables(self) -> dict[str, bytes]:
-        return dict(self._query("SELECT table_id, secrets FROM open_tables"))
+    async def due(self, now: int) -> dict[str, bool]:
+        waking = self._query("SELECT table_id FROM open_tables WHERE wake_at <= ?", now)
+        ordered = self._query("SELECT table_id FROM open_tables WHERE ordered = 1")
+        return {table_id: False for (table_id,) in waking} | {table_id: True for (table_id,) in ordered}
 
-    async def last_heartbeat(self) -> int:
-        return int(self._query("SELECT coalesce(max(at), 0) FROM journal")[0][0])
+    async def open_tables(self) -> list[str]:
+        return [table_id for (table_id,) in self._query("SELECT table_id FROM open_tables")]
 
-    async def key_fingerprint(self) -> str | None:
-        rows = self._query("SELECT key_fingerprint FROM house")
-        return rows[0][0] if rows else None
+    async def count_opened_by(self, opener: bytes) -> int:
+        return int(self._query("SELECT count(*) FROM open_tables WHERE opener = ?", opener)[0][0])
 
-    async def set_key_fingerprint(self, fingerprint: str) -> None:
+    async def order_ended(self, table_ids: Collection[str]) -> None:
+        self._db.rollback()  # A visitor's snapshot cannot be written to.
         with self._transaction() as db:
-            db.execute("INSERT INTO house VALUES (?)", (fingerprint,))
+            db.executemany("UPDATE open_tables SET ordered = 1 WHERE table_id = ?", zip(table_ids))
+
+    async def outages(self) -> list[tuple[int, int]]:
+        return self._query("SELECT since, until FROM outages ORDER BY since DESC LIMIT 1000")[::-1]
+
+    async def settings(self) -> dict[str, str]:
+        return dict(self._query("SELECT name, value FROM house"))
+
+    async def change_settings(self, before: Mapping[str, str], after: Mapping[str, str]) -> bool:
+        if await self.settings() != before:
+            return False
+        with self._transaction() as db:
+            db.execute("DELETE FROM house")
+            db.executemany("INSERT INTO house (name, value) VALUES (?, ?)", after.items())
+        return True
+
+    async def dump(self) -> AsyncIterator[Rows]:
+        yield "heartbeat", [(self._heartbeat,)]
+        yield "segments", list(self._journal_as_segments())
+        for name, columns in RELATIONS.items():
+            with _reporting():
+                cursor = self._db.execute(f"SELECT {', '.join(columns)} FROM {name}")
+                while rows := cursor.fetchmany(_ROWS_AT_A_TIME):
+                    yield name, rows
+
+    async def load(self, dump: AsyncIterator[Rows]) -> None:
+        with self._transaction() as db:
+            async for name, rows in dump:
+                if name == "heartbeat":
+                    self._last_row, self._heartbeat = self._last_row + 1, rows[0][0]
+                    db.execute("INSERT INTO journal VALUES (?, ?, ?)", (self._last_row, self._heartbeat, _pack([])))
+                else:
+                    columns, marks = ", ".join(RELATIONS[name]), ", ".join("?" for _ in RELATIONS[name])
+                    db.executemany(f"INSERT INTO {name} ({columns}) VALUES ({marks})", rows)
 
     async def close(self) -> None:
-        self._db.close()
-        self._lock.release()
+        self._stack.close()
+
+    def _read(self, table_id: str, first: int) -> Stored:
+        log: list[bytes] = []
+        for (events,) in self._query("SELECT events FROM segments WHERE table_id = ? ORDER BY first", table_id):
+            log += events.split(b"\n")
+        indexed, recent = self._unindexed.get(table_id, (len(log), []))
+        state = self._query("SELECT ordered FROM open_tables WHERE table_id = ?", table_id)
+        rows = self._query(
+            "SELECT sealed FROM secrets WHERE table_id = ? AND first >= ? ORDER BY first", table_id, first
+        )
+        return Stored((log[:indexed] + recent)[first:], [sealed for (sealed,) in rows], bool(state), state == [(1,)])
 
     def _remember(self, appends: list[Append]) -> None:
         unindexed = self._unindexed
@@ -125,10 +158,12 @@ class SqliteStore:
                 unindexed[table_id] = first, [*events]
         self._journal_size += 1 + len(appends)
 
+    def _journal_as_segments(self) -> Iterator[tuple[str, int, bytes]]:
+        return ((table_id, first, b"\n".join(events)) for table_id, (first, events) in self._unindexed.items())
+
     def _index_journal(self) -> None:
-        segments = ((table_id, first, b"\n".join(events)) for table_id, (first, events) in self._unindexed.items())
         with self._transaction() as db:
-            db.executemany("REPLACE INTO segments VALUES (?, ?, ?)", segments)
+            db.executemany("REPLACE INTO segments VALUES (?, ?, ?)", self._journal_as_segments())
             # The last row stays, emptied, for its heartbeat.
             db.execute("DELETE FROM journal WHERE id < ?", (self._last_row,))
             db.execute("UPDATE journal SET appends = ?", (_pack([]),))
@@ -136,38 +171,56 @@ class SqliteStore:
         self._journal_size = 0
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
-        try:
+        with _reporting():
             return self._db.execute(sql, parameters).fetchall()
-        except sqlite3.Error as error:
-            raise StoreFailed(str(error)) from error
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._db:
-                yield self._db
-        except sqlite3.Error as error:
-            raise StoreFailed(str(error)) from error
+        with _reporting(), self._db:
+            yield self._db
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=0.1)
+@contextmanager
+def _reporting() -> Iterator[None]:
     try:
-        application, version = (
-            db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
-        )
-        is_new = db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] == 0
-        if not is_new and application != _APPLICATION_ID:
-            raise sqlite3.DatabaseError("it is not a fairdice database")
-        if not is_new and version != SCHEMA_VERSION:
-            raise sqlite3.DatabaseError(f"its schema is version {version}, and this release knows {SCHEMA_VERSION}")
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = FULL")
-        # Some builds overwrite deleted rows, which doubles the journal's writes. No row holds a secret in the clear.
-        db.execute("PRAGMA secure_delete = FAST")
-        if is_new:
-            db.executescript(_SCHEMA)
-    except sqlite3.Error:
-        db.close()
-        raise
-    return db
+        yield
+    except sqlite3.Error as error:
+        raise StoreFailed(str(error)) from error
+
+
+def _write_details(db: sqlite3.Connection, details: dict[str, Details]) -> None:
+    counters = Counter[str]()
+    for table_id, one in details.items():
+        if one.over:
+            db.execute("DELETE FROM open_tables WHERE table_id = ?", (table_id,))
+            db.execute("DELETE FROM secrets WHERE table_id = ?", (table_id,))
+        else:
+            db.execute(
+                "INSERT INTO open_tables (table_id, wake_at, opener) VALUES (?, ?, ?) ON CONFLICT (table_id)"
+                " DO UPDATE SET wake_at = excluded.wake_at WHERE wake_at IS NOT excluded.wake_at",
+                (table_id, one.wake_at, one.opener),
+            )
+        if one.secrets:
+            db.execute("REPLACE INTO secrets VALUES (?, ?, ?)", (table_id, one.first, one.secrets))
+        db.executemany("REPLACE INTO passes VALUES (?, ?, ?)", [(key, *grant) for key, grant in one.passes.items()])
+        db.executemany("REPLACE INTO proofs VALUES (?, ?)", one.proofs.items())
+        counters.update(one.counters)
+    add = "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
+    db.executemany(add, counters.items())
+
+
+def _prepare(db: sqlite3.Connection, visiting: bool) -> None:
+    application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
+    if application != _APPLICATION_ID and (version or db.execute("SELECT 1 FROM sqlite_master").fetchone()):
+        raise sqlite3.DatabaseError("it is not a fairdice database")
+    check_version(version, SQLITE, visiting=visiting)
+    db.execute("PRAGMA synchronous = FULL")
+    if visiting:
+        db.execute("BEGIN")
+        return
+    db.execute("PRAGMA journal_mode = WAL")
+    # Some builds overwrite deleted rows, which doubles the journal's writes. No row holds a secret in the clear.
+    db.execute("PRAGMA secure_delete = FAST")
+    if pending := "".join(SQLITE[version:]):
+        stamps = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {len(SQLITE)};"
+        db.executescript(f"BEGIN; {pending} {stamps} COMMIT;")

@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from fairdice_protocol.tabletop.hidden import journal as writing
-from fairdice_protocol.tabletop.hidden import php_json
+from fairdice_protocol.tabletop.hidden import openings, php_json
 from fairdice_protocol.tabletop.hidden.checking import Checked
 from fairdice_protocol.tabletop.hidden.entries import is_text, is_time, read_journal
 from fairdice_protocol.tabletop.hidden.journal import Journal
@@ -85,9 +84,9 @@ def test_a_refusal_appends_nothing():
         assert (journal.export(), journal.withheld, journal.closed) == (before, [first], False)
 
 
-@pytest.mark.parametrize(("expression", "most_bytes"), [("d6", writing.MAX_BYTES), ("100d6", 200_000)])
+@pytest.mark.parametrize(("expression", "most_bytes"), [("d6", openings.MAX_BYTES), ("100d6", 200_000)])
 def test_a_journal_stops_taking_rolls_while_all_can_still_be_revealed(expression, most_bytes, monkeypatch):
-    monkeypatch.setattr(writing, "MAX_BYTES", most_bytes)
+    monkeypatch.setattr(openings, "MAX_BYTES", most_bytes)
     journal = Journal("s" * 128)
     with pytest.raises(ValueError, match=r"no room|too large"):
         for _ in range(5000):

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from ..drand import CHAINS, Beacon, Chain
-from .derivation import Stream, commitment_to, digest, key_for
+from .derivation import Stream, commitment_to, d20_stream, digest, key_for
 from .files import Action, Lane, Manifest, Opening, Openings
 
 T = TypeVar("T")
@@ -30,6 +30,7 @@ class Mistake(InvalidRound):
 
 class CheckedRound(NamedTuple):
     manifest: Manifest
+    openings: Openings
     dice: int
     unchecked: list[str]  # Codes. With any of these, the round is only "incomplete".
 
@@ -41,9 +42,12 @@ def check_round(
     seal: str | None = None,
     commitment: str | None = None,
     beacon: Beacon | None = None,
-    chains: Mapping[str, Chain] = CHAINS,
+    chains: Mapping[str, Chain] | None = CHAINS,
 ) -> CheckedRound:
-    """Both texts must be JSON. `seal` and `commitment` are those seen before the narrator and the beacon spoke."""
+    """Both texts must be JSON. `seal` and `commitment` are those seen before the narrator and the beacon spoke.
+
+    `chains` is None for a caller that has checked the beacon itself.
+    """
     manifest = _read(manifest_text, Manifest)
     openings = Openings(2, []) if openings_text is None else _read(openings_text, Openings)
     # The seal is over compact text, which an editor may have re-indented without changing what it says.
@@ -58,13 +62,13 @@ def check_round(
     unchecked = [
         *["round_no_seal"] * (seal is None),
         *_check_secret(manifest, openings, commitment),
-        *_check_beacon(manifest, beacon, chains),
+        *(_check_beacon(manifest, beacon, chains) if chains else ()),
         *_check_tape(manifest),
         *_check_heroes(manifest, openings),
     ]
     keyed_d20s = 3 * len(openings.opened) if manifest.veil else 0
     dice = sum(len(lane.dice) for lane in manifest.tape) + keyed_d20s
-    return CheckedRound(manifest, dice, list(dict.fromkeys(unchecked)))
+    return CheckedRound(manifest, openings, dice, list(dict.fromkeys(unchecked)))
 
 
 def _require(condition: object, code: str, detail: str = "") -> None:
@@ -205,7 +209,7 @@ def _check_heroes(manifest: Manifest, openings: Openings) -> Iterator[str]:
         else:
             secret = openings.secret
             _require(opening.key and (not secret or opening.key == key_for(secret, action.id)), "round_wrong_secret")
-            stream = Stream(f"{manifest.seed_text}:d20:{action.id}:{opening.key}")
+            stream = d20_stream(manifest.seed_text, action.id, str(opening.key))
             _check_d20s(action, opening, map(stream.die, [20] * 6))
 
 

@@ -19,6 +19,14 @@ def commitment_to(d20s: Iterable[int], salt: str) -> str:
     return digest("|".join([*map(str, d20s), salt]))
 
 
+def seed_text(round_id: str, party: str, number: int, randomness: str | None, main: str | None) -> str:
+    return ":".join(part for part in (round_id, party, str(number), randomness, main) if part)
+
+
+def d20_stream(seed: str, hero: str, key: str) -> "Stream":
+    return Stream(f"{seed}:d20:{hero}:{key}")
+
+
 class Stream:
     def __init__(self, text: str) -> None:
         self.state = 2166136261

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ...table.wire import Hex32, Uuid
+from .derivation import seed_text
 
 Derivation = Literal["fnv1a-mulberry32-v1"]
 D20 = Annotated[int, Meta(ge=1, le=20)]
@@ -60,6 +61,7 @@ class Manifest(Struct):
     round: Annotated[int, Meta(ge=0, le=2**53)]
     actions: list[Action]
     tape: list[Lane]
+    salt: object = None
     veil: Veil | None = None
     beacon: BeaconUsed | None = None
     debut: list[int] | None = None
@@ -71,17 +73,11 @@ class Manifest(Struct):
 
     @property
     def seed_text(self) -> str:
-        parts = (
-            self.seed_id,
-            self.party,
-            str(self.round),
-            self.beacon and self.beacon.randomness,
-            self.veil and self.veil.main,
-        )
-        return ":".join(part for part in parts if isinstance(part, str))
+        randomness, main = self.beacon.randomness if self.beacon else None, self.veil.main if self.veil else None
+        return seed_text(self.seed_id, self.party, self.round, randomness, main)
 
 
-class Opening(Struct):
+class Opening(Struct, omit_defaults=True):
     id: Uuid
     d20: tuple[D20, D20, D20]
     salt: Annotated[str, Meta(pattern="^[ -{}~]+$")]  # With a bar in it, one commitment could be read as other dice.
@@ -89,7 +85,7 @@ class Opening(Struct):
     luck: list[Literal[0, 1, 2]] | None = None
 
 
-class Openings(Struct):
+class Openings(Struct, omit_defaults=True):
     v: Literal[2]
     opened: list[Opening]
     secret: Hex32 | None = None

@@ -1,4 +1,4 @@
-"""Follows one table through lost connections, checking each event. On its own, it is a spectator."""
+"""Follows one table or scene through lost connections, checking each event, and sees its own commands through."""
 
 import asyncio
 import secrets
@@ -7,29 +7,32 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Generic, Self, TypeVar
 
-import msgspec
+from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
-from fairdice_protocol.table import messages
+from fairdice_protocol import messages
+from fairdice_protocol.messages import Attest, Enter, Error, Hello, Presence, Welcome, decode_from_house
 from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.events import AnyEvent, Event, decode_event
-from fairdice_protocol.table.messages import Attest, Error, Hello, Presence, Welcome, decode_from_house
+from fairdice_protocol.table.events import Event
+from fairdice_protocol.table.machine import Machine
 from fairdice_protocol.table.settings import WEEK
 from fairdice_protocol.table.signing import Receipt, same_house
-from fairdice_protocol.table.state import CLOSED, Table
 from fairdice_protocol.table.wire import Message, encode
 
-from .checker import Checker
 from .device import Device
 from .dialler import EAGER_SECONDS, Dialler
 from .errors import FairdiceError, HouseCaught, HouseSilent, Refused, Unreachable, UntrustedHouse, WitnessError
-from .result import Result
-from .witness import Entry, Intended, Saw, Witness
+from .witness import Entry, Intended, Order, Saw, Sent, Witness
+from .witnessing import Intent, LogChecker
+
+C = TypeVar("C", bound=LogChecker[Any])
 
 _RECEIPT_WAIT_SECONDS = 1.0
+_SETTLED_BY_THE_LOG = (Code.STALE, Code.REPEATED, Code.TABLE_CLOSED)
+_PASSING = (Code.RATE_LIMITED, Code.TOO_MANY_CONNECTIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,14 +42,17 @@ class Options:
     house_key: str | None = None  # Trusted instead of the key pinned on first use.
     patience: float = 300.0  # Seconds that the house may stay away, or late, before the client gives up.
     keepalive: float = 10.0  # Seconds between pings, and how long each may take.
+    clock: Callable[[], int] = lambda: time.time_ns() // 1_000_000  # By which a round's beacon must be yet to come.
 
 
-class Follower:
+class Follower(Generic[C]):
     """Connects on entering an `async with` block. Leaving the block only disconnects: the table stays open."""
+
+    _checker_type: type[C]
 
     def __init__(self, intended: Intended | None, witness_path: Path | None, options: Options) -> None:
         self.witness_path = witness_path
-        self.presence = (False, False)
+        self.presence: tuple[bool, ...] = (False, False)
         self._intended = intended
         self._options = options
         self._witness: Witness | None = None
@@ -83,10 +89,10 @@ class Follower:
         return self._options.address or self._checker.intended.address
 
     @property
-    def table(self) -> Table:
-        """The checked state: settings, players, games, referee and clocks. Read it, but do not change it."""
-        assert self._checker.table is not None, "enter the `async with` block first"
-        return self._checker.table
+    def _state(self) -> Machine:
+        state: Machine | None = self._checker.state
+        assert state is not None, "enter the `async with` block first"
+        return state
 
     @property
     def connected(self) -> bool:
@@ -94,7 +100,7 @@ class Follower:
 
     @property
     def closed(self) -> bool:
-        return self._checker.table is not None and self._checker.table.phase is CLOSED
+        return self._checker.state is not None and self._checker.state.over
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Waits until the condition holds, looking again after each message."""
@@ -103,22 +109,22 @@ class Follower:
                 raise self._failure
             await self._changed.wait()
 
-    async def events(self, start: int = 0) -> AsyncIterator[AnyEvent]:
+    async def events(self, start: int = 0) -> AsyncIterator[Event]:
         """Each checked event from number `start`, until the table has closed."""
-        n, log = start, self.table.log.events
+        n, log = start, self._state.log.events
         while True:
             await self.until(lambda: n < len(log) or self.closed)  # noqa: B023
             if n >= len(log):
                 return
-            yield decode_event(log[n])
+            yield self._state.decode(log[n])
             n += 1
 
     async def receipt(self) -> Receipt:
         """The house's signature on all that this client has seen. It is kept in the witness and the record."""
-        count, checker = len(self.table.log.events), self._checker
+        count, checker = len(self._state.log.events), self._checker
 
         def latest() -> Receipt | None:
-            held = (*self.table.receipts[-1:], *checker.receipts[-1:])
+            held = (*self._state.receipts[-1:], *checker.receipts[-1:])
             return next((receipt for receipt in held if receipt.count >= count or self.closed), None)
 
         await self._send(Attest(count))
@@ -129,39 +135,58 @@ class Follower:
 
     async def compare(self, receipt: Receipt) -> None:
         """Holds the log against the other seat's receipt: the only way to see that the house showed two logs."""
-        if (receipt.table_id, receipt.house_key) != (self.table.id, self.table.house_key) or not receipt.holds():
+        if (receipt.table_id, receipt.house_key) != (self._state.id, self._state.house_key) or not receipt.holds():
             raise ValueError("that is not a receipt that this house gave for this table")
-        await self.until(lambda: self.closed or len(self.table.log.events) >= receipt.count)
+        await self.until(lambda: self.closed or len(self._state.log.events) >= receipt.count)
         try:
             self._keep(receipt)
         except RuleError as error:
             self._fail(caught := self._caught(error))
             raise caught from None
 
-    async def result(self) -> Result:
-        """Waits for the table to close."""
-        await self.until(lambda: self.closed)
-        checker, caveat = self._checker, None
-        if checker.unwitnessed:
-            caveat = f"This device did not witness the first {checker.unwitnessed} events, so it cannot tell whether"
-            caveat += " the seal, the secrets and the decisions among them are the ones that this seat saw and sent."
-        return Result(self.table, checker.record(), checker.gap(), caveat)
+    @property
+    def _caveat(self) -> str | None:
+        if not (count := self._checker.unwitnessed):
+            return None
+        caveat = f"This device did not witness the first {count} events, so it cannot tell whether the seal,"
+        return f"{caveat} the secrets and the decisions among them are the ones that this seat saw and sent."
 
     def reconnect(self) -> None:
         """Drops the connection, as a bad network would. The client comes back by itself."""
         if self._socket:
             self._socket.transport.abort()
 
-    # What a seat adds.
+    # Commands.
 
     async def _do_what_is_owed(self, *, reconnected: bool) -> None:
-        pass
+        if reconnected:
+            for intent in self._unanswered():
+                await self._send(intent.command)
 
-    async def _command_refused(self, error: Error) -> None:
-        pass
+    async def _submit(self, command: Order) -> Event | None:
+        """The event that it gave, or None if the log moved on without it."""
+        intent = await self._commit_to(command)
+        await self.until(lambda: intent.result or intent.refusal or self._checker.step != command.step or self.closed)
+        if intent.refusal and not intent.result:
+            raise intent.refusal
+        return intent.result
 
-    def _awaits_an_answer(self) -> bool:
-        return False
+    async def _commit_to(self, command: Order) -> Intent:
+        for intent in self._unanswered():
+            if intent.command == command:  # A cancelled call, or a restarted process, has sent it already.
+                return intent
+        self._keep(Sent(command))
+        intent = self._checker.intents[-1]
+        self._progress_at = time.monotonic()
+        await self._send(command)
+        return intent
+
+    def _unanswered(self) -> list[Intent]:
+        return [intent for intent in self._checker.intents if not intent.result and not intent.refusal]
+
+    def _command_refused(self, error: Error) -> None:
+        if error.code not in _SETTLED_BY_THE_LOG:
+            self._checker.refused(error)
 
     # The witness.
 
@@ -171,10 +196,16 @@ class Follower:
             self._witness = Witness(self.witness_path, intended)
             if intended and _agreement(intended) != _agreement(self._witness.intended):
                 raise WitnessError(f"{self.witness_path} is the witness of another table; choose a new path")
-            intended, entries = self._witness.intended, self._witness.entries
+            saved, entries = self._witness.intended, self._witness.entries
+            if intended and isinstance(saved.opening, Enter) and isinstance(intended.opening, Enter):
+                # The saved ticket may have expired before it was ever used.
+                saved = replace(saved, opening=replace(saved.opening, ticket=intended.opening.ticket))
+            intended = saved
         assert intended is not None
+        if intended.scene != self._checker_type.of_scenes:
+            raise WitnessError(f"{self.witness_path} is the witness of a {'scene' if intended.scene else 'table'}")
         try:
-            self._checker = Checker.recall(intended, entries)
+            self._checker = self._checker_type.recall(intended, entries)
         except WitnessError as error:
             raise WitnessError(f"cannot use the witness {self.witness_path}: {error}") from None
         entries.clear()
@@ -199,7 +230,7 @@ class Follower:
             return None
         name = f"{checker.welcome.table_id}-{secrets.token_hex(3)}"
         with suppress(OSError):  # A full disk must not hide the accusation itself.
-            return self._options.device.save_evidence(name, msgspec.structs.replace(checker.record(), accusation=code))
+            return self._options.device.save_evidence(name, replace(checker.record(), accusation=code))
         return None
 
     # The connection.
@@ -210,7 +241,7 @@ class Follower:
         return self._catch_up_to is not None and len(self._checker.seen) >= max(self._catch_up_to, 1)
 
     def _is_settled(self) -> bool:
-        return self.closed or (self._is_current and not self._awaits_an_answer())
+        return self.closed or (self._is_current and not self._unanswered())
 
     async def _follow(self) -> None:
         while not self.closed:
@@ -228,14 +259,14 @@ class Follower:
 
     async def _converse(self, socket: ClientConnection) -> None:
         self._greet(await socket.recv(decode=False))
-        opening = msgspec.structs.replace(self._checker.intended.opening, seen=len(self._checker.seen))
+        opening = replace(self._checker.intended.opening, seen=len(self._checker.seen))
         await socket.send(encode(opening), text=True)
         was_current = False
         while not self.closed:
             data = await socket.recv(decode=False)
             message = self._decode(data)
             if isinstance(message, Event):
-                self._keep(Saw(data.decode()))
+                self._see(message, data)
                 self._progress_at = time.monotonic()
             elif isinstance(message, Error) and message.step is None:
                 return self._opening_refused(message)
@@ -246,6 +277,9 @@ class Follower:
                 was_current = True
             self._wake()
         return None
+
+    def _see(self, event: Event, data: bytes) -> None:
+        self._keep(Saw(data.decode()))
 
     def _greet(self, data: bytes) -> None:
         try:
@@ -275,7 +309,7 @@ class Follower:
             case Welcome():
                 self._keep(message)
                 self._catch_up_to, self._dialler.down_since = message.length, None
-                if self._checker.table is None:
+                if self._checker.state is None:
                     self._progress_at = time.monotonic()
             case Receipt():
                 self._keep(message)
@@ -283,14 +317,17 @@ class Follower:
                 self.presence = message.seats
             case messages.Waiting():
                 self._dialler.down_since = None
+            case Error(code=Code.UNAVAILABLE):
+                self.reconnect()  # Which waits, and then sends again all that is unanswered.
             case Error():
-                await self._command_refused(message)
+                self._command_refused(message)
 
     def _opening_refused(self, error: Error) -> None:
         """Returns if connecting again may help."""
         if error.code in (Code.UNKNOWN_TOKEN, Code.UNKNOWN_TABLE) and self._checker.seen:
             raise RuleError(Code.LOG_REWOUND, "the house denies a table that it had shown")
-        if error.code not in (Code.UNAVAILABLE, Code.IDLE):
+        # A limit that passes must not cost a seat its match.
+        if error.code not in (Code.UNAVAILABLE, Code.IDLE) and not (error.code in _PASSING and self._checker.seen):
             raise Refused(error.code, error.message)
 
     async def _ask_for_a_confession(self, socket: ClientConnection) -> None:
@@ -313,7 +350,7 @@ class Follower:
         patience = self._options.patience
         while not self.closed:
             await asyncio.sleep(min(patience / 4, 0.5))
-            now, table = time.monotonic(), self._checker.table
+            now, table = time.monotonic(), self._checker.state
             outage = now - (self._dialler.down_since or now)
             if outage > (patience if self._reached else min(patience, EAGER_SECONDS)):
                 reason = f"cannot reach the house at {self.address}: {self._dialler.last_failure}"
@@ -325,13 +362,13 @@ class Follower:
 
     def _seconds_allowed(self) -> float:
         """How long after the latest event an honest house may stay quiet."""
-        checker, table = self._checker, self._checker.table
+        checker, table = self._checker, self._checker.state
         if table is None:
-            settings = getattr(checker.intended.opening, "settings", None)
-            return 0 if checker.welcome else (settings.timing.join_ms if settings else WEEK) / 1000
-        if table.deadline is None or self._awaits_an_answer():
+            timing = getattr(getattr(checker.intended.opening, "settings", None), "timing", None)
+            return 0 if checker.welcome else (timing.join_ms if timing else WEEK) / 1000
+        if table.deadline is None or self._unanswered():
             return 0
-        return (table.deadline - table.clock.now) / 1000
+        return float(table.deadline - table.now) / 1000
 
     def _note_failure(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()):

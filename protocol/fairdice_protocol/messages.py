@@ -4,13 +4,17 @@ from typing import Literal
 
 import msgspec
 
-from .actions import Moves
-from .commands import AnyCommand
-from .errors import Code, RuleError
-from .events import AnyEvent
-from .settings import Settings
-from .signing import Receipt, Succession
-from .wire import Count, Hex32, Message, Name, SeatNumber, Struct, Uuid, decode
+from .scene.commands import AnySceneCommand
+from .scene.events import OwnSceneEvent
+from .scene.peeking import Peek, Shown
+from .scene.settings import SceneSettings
+from .table.actions import Moves
+from .table.commands import AnyCommand
+from .table.errors import Code, RuleError
+from .table.events import AnyEvent
+from .table.settings import Settings
+from .table.signing import Receipt, Succession
+from .table.wire import Count, Hex32, MemberNumber, Message, Name, Struct, Uuid, decode
 
 VERSION: Literal[1] = 1
 MAX_MESSAGE_BYTES = 64 * 1024
@@ -43,7 +47,7 @@ class Create(Claim, frozen=True, kw_only=True):
 
 
 class Join(Claim, frozen=True, kw_only=True):
-    """Takes seat 1 with a one-use invitation."""
+    """Takes seat 1 of a table, which uses the invitation up, or the next seat of a scene."""
 
     player: Player
     invitation: Hex32
@@ -60,6 +64,20 @@ class Rematch(Claim, frozen=True, kw_only=True):
     """Waits for the other seat of a closed table. `previous` is the token that held this seat there."""
 
     previous: Hex32
+
+
+class Found(Claim, frozen=True, kw_only=True):
+    """Opens a scene, as its game master."""
+
+    player: Player
+    settings: SceneSettings
+
+
+class Enter(Claim, frozen=True, kw_only=True):
+    """Takes the place that a site's ticket gives. A seat that another token holds needs `takeOver`."""
+
+    ticket: str
+    take_over: bool = False
 
 
 class Resume(Claim, frozen=True, kw_only=True):
@@ -111,7 +129,7 @@ class Welcome(Message, frozen=True):
     """Events from `seen` onwards follow. `receipt` covers those that the client claimed, or all that there are."""
 
     table_id: Uuid
-    seat: SeatNumber | None
+    seat: MemberNumber | None
     length: Count
     receipt: Receipt | None = None
 
@@ -119,7 +137,7 @@ class Welcome(Message, frozen=True):
 class Presence(Message, frozen=True):
     """Which seats are connected. Not an event: it is neither stored nor signed."""
 
-    seats: tuple[bool, bool]
+    seats: tuple[bool, ...]
 
 
 class Error(Message, frozen=True):
@@ -128,12 +146,12 @@ class Error(Message, frozen=True):
     code: str
     message: str
     step: Count | None = None
-    result: AnyEvent | None = None
+    result: AnyEvent | OwnSceneEvent | None = None
 
 
-AnyOpening = Create | Join | Match | Rematch | Resume | Watch
-FromClient = AnyOpening | Attest | Ping | Guide | AnyCommand
-FromHouse = Hello | Waiting | Welcome | Presence | Receipt | Guidance | Error | AnyEvent
+AnyOpening = Create | Join | Match | Rematch | Found | Enter | Resume | Watch
+FromClient = AnyOpening | Attest | Ping | Guide | Peek | AnyCommand | AnySceneCommand
+FromHouse = Hello | Waiting | Welcome | Presence | Receipt | Guidance | Shown | Error | AnyEvent | OwnSceneEvent
 
 
 class _Versioned(msgspec.Struct):

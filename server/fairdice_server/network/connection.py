@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
+from math import inf
 from typing import TYPE_CHECKING, cast
 
 from websockets.exceptions import PayloadTooBig
@@ -11,14 +13,15 @@ from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from fairdice_protocol.table.errors import Code
-from fairdice_protocol.table.messages import MAX_MESSAGE_BYTES, Error
+from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Error
+from fairdice_protocol.table.errors import Code, RuleError
 
 from . import http
-from .session import Session
+from .gate import Address, Caller, address_of
+from .session import COSTLY, Session
 
 if TYPE_CHECKING:
-    from .server import Server
+    from ..server import Server
 
 # At its debug level `websockets` logs frames, which hold tokens and contributions. This logger is in no hierarchy,
 # so no configuration of an embedding program can turn that on.
@@ -27,14 +30,16 @@ logger = logging.getLogger(__name__)
 
 _BYTES_PER_TURN = 2048
 _TURN_SECONDS = 0.001
+_PARTING_BYTES = 2 * MAX_MESSAGE_BYTES
+_PARTING_SECONDS = 2.0
 _TEXT = Opcode.TEXT
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 
 
 class Connection(asyncio.Protocol):
     __slots__ = (
-        "_drop_at", "_fragments", "_heard", "_heard_at", "_in_burst", "_pinged", "_reply", "_server", "_session",
-        "_transport", "_ws",
+        "_caller", "_drop_at", "_ended", "_fragments", "_heard", "_heard_at", "_in_burst", "_pinged", "_refusal",
+        "_reply", "_server", "_session", "_transport", "_unwanted", "_ws",
     )  # fmt: skip
 
     def __init__(self, server: "Server") -> None:
@@ -42,16 +47,24 @@ class Connection(asyncio.Protocol):
         self._ws = ServerProtocol(max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
         self._session: Session | None = None
         self._reply: asyncio.Task[None] | None = None
+        self._caller: Caller | None = None
+        self._refusal: RuleError | None = None
         self._fragments = b""
-        self._heard = self._pinged = self._in_burst = False
+        self._unwanted = 0
+        self._heard = self._pinged = self._in_burst = self._ended = False
         self._heard_at = time.monotonic()
         self._drop_at: float | None = self._heard_at + server.config.greeting_timeout
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._server.connections.add(self)
+        if not self._server.gate.is_proxy(peer := self._peer()):  # A proxy's callers are known only from headers.
+            self._count(peer)
 
     def data_received(self, data: bytes) -> None:
+        if self._session is None and self._ws.state is not State.CONNECTING:
+            self._part(data)
+            return
         if len(data) > _BYTES_PER_TURN:
             # A burst is worked off a slice at a time, so that every other connection gets its turn in between.
             self._transport.pause_reading()
@@ -96,8 +109,8 @@ class Connection(asyncio.Protocol):
             if type(event) is Frame and self._session:
                 if event.opcode is _TEXT and event.fin:
                     self._session.receive(event.data)  # type: ignore[arg-type]  # Never a memoryview on receipt.
-                elif event.opcode in _DATA:
-                    self._receive_fragment(self._session, event)
+                else:
+                    self._receive_other(self._session, event)
             elif isinstance(event, Request):
                 self._answer(event)
         if writes := self._ws.data_to_send():
@@ -107,6 +120,8 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._server.connections.discard(self)
+        if self._caller:
+            self._caller.connections -= 1
         self._end_session()
 
     def pause_writing(self) -> None:
@@ -121,8 +136,10 @@ class Connection(asyncio.Protocol):
             self._read_if_able()
             self._session.catch_up()
 
-    def check_deadlines(self, now: float) -> None:
-        keepalive = self._server.config.keepalive
+    def tick(self, now: float, elapsed: float) -> None:
+        keepalive, session = self._server.config.keepalive, self._session
+        if session and session.allowance < (rate := self._server.config.limits.message_rate):
+            session.allowance = min(session.allowance + 1 + int(rate * elapsed), rate)
         if self._heard:
             self._heard, self._pinged, self._heard_at = False, False, now
         overdue = now >= self._heard_at + keepalive
@@ -138,48 +155,77 @@ class Connection(asyncio.Protocol):
     def close(self, code: CloseCode = CloseCode.NORMAL_CLOSURE) -> None:
         if self._ws.state is State.OPEN:
             self._ws.send_close(code)
-            self._write(self._ws.data_to_send())
+            self._write([*self._ws.data_to_send(), b""])
         self._wind_down()
 
     def abort(self) -> None:
         self._transport.abort()
 
-    def _receive_fragment(self, session: Session, frame: Frame) -> None:
-        self._fragments += frame.data
-        if frame.fin:
-            message, self._fragments = self._fragments, b""
-            session.receive(message)
+    def _receive_other(self, session: Session, frame: Frame) -> None:
+        session.allowance -= COSTLY
+        if session.allowance < 0:
+            session.dismiss(Code.RATE_LIMITED, "this connection has sent too many frames")
+        elif frame.opcode in _DATA:
+            self._fragments += frame.data
+            if frame.fin:
+                message, self._fragments = self._fragments, b""
+                session.receive(message)
+
+    def _part(self, data: bytes) -> None:
+        """A peer that has been told to go is not parsed any more. If it keeps talking, it is not read either."""
+        self._unwanted += len(data)
+        if self._unwanted > _PARTING_BYTES:
+            self._in_burst, self._drop_at = True, min(self._drop_at or inf, time.monotonic() + _PARTING_SECONDS)
+            self._transport.pause_reading()
+
+    def _peer(self) -> Address:
+        return address_of((self._transport.get_extra_info("peername") or [""])[0])
+
+    def _count(self, address: Address) -> Caller:
+        caller = self._caller = self._server.gate.caller(address)
+        self._refusal = caller.arrive()
+        if caller.is_overrun:
+            self.abort()
+        return caller
 
     def _answer(self, request: Request) -> None:
+        server = self._server
+        address = server.gate.behind(self._peer(), request.headers.get_all("X-Forwarded-For"))
+        caller = self._caller or self._count(address)
         if "Upgrade" not in request.headers:
-            self._reply = asyncio.create_task(self._answer_http(request))
+            self._reply = asyncio.create_task(self._answer_http(request, address))
             return
-        if http.origin_allowed(request, self._server.config.origins):
+        if http.origin_allowed(request, server.config.origins):
             response = self._ws.accept(request)
         else:
             response = self._ws.reject(403, "Pages from this origin may not connect.\n")
         self._ws.send_response(response)
         self._write(self._ws.data_to_send())
         if self._ws.state is State.OPEN:
-            self._session = Session(self._server.house, self._server.lobby, self._transport, self.close)
-            self._session.wait_until, self._drop_at = time.monotonic() + self._server.config.greeting_timeout, None
-            self._session.write(self._server.hello)
+            session = self._session = Session(server.house, server.lobby, caller, self._transport, self.close)
+            session.refusal, self._drop_at = self._refusal, None
+            session.wait_until = time.monotonic() + server.config.greeting_timeout
+            session.write(server.hello)
 
-    async def _answer_http(self, request: Request) -> None:
-        response = await self._server.site.respond(request)
-        self._ws.send_response(response)
+    async def _answer_http(self, request: Request, address: Address) -> None:
+        self._ws.send_response(await self._server.site.respond(request, address, self._refusal))
         self._write(self._ws.data_to_send())
 
     def _write(self, writes: list[bytes]) -> None:
         for data in writes:
-            if self._transport.is_closing():
+            if self._transport.is_closing() or self._ended:
                 return
             if data:
                 self._transport.write(data)
             else:
                 # Closing only our half lets the peer read the last bytes even if it is still sending.
                 self._wind_down()
-                self._transport.write_eof()
+                self._ended = True
+                if self._transport.can_write_eof():
+                    with suppress(OSError):  # The peer has gone already.
+                        self._transport.write_eof()
+                else:
+                    self._transport.close()
 
     def _wind_down(self) -> None:
         self._end_session()

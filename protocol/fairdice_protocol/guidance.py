@@ -1,11 +1,11 @@
 """Tells a client that has no rules of its own which plays are legal."""
 
-from ..backgammon.plays import ways_on
-from ..backgammon.rules import IllegalAction
-from .errors import Code, RuleError
+from .backgammon.plays import ways_on
+from .backgammon.rules import IllegalAction
 from .messages import Guidance, Guide
-from .referees.backgammon import Backgammon
-from .state import Table
+from .table.errors import Code, RuleError
+from .table.referees.backgammon import Backgammon
+from .table.state import Table
 
 
 def guidance(table: Table, seat: int, guide: Guide) -> Guidance:

@@ -1,0 +1,1 @@
+"""What `fairdice scene` does."""

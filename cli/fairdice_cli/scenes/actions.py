@@ -1,0 +1,131 @@
+"""Each action of `fairdice scene`, on a member that is connected and up to date."""
+
+import argparse
+import json
+import sys
+from collections.abc import Awaitable, Iterable
+
+import msgspec
+
+from fairdice_client import Claims, Member, Sheets, Spell
+from fairdice_protocol.scene.events import Landed
+from fairdice_protocol.text import printable
+from fairdice_protocol.verdict import Verdict
+
+from ..arguments import Failure
+from ..files import parse_json, read_text
+from .telling import event_lines, roll_line, turn_lines
+
+
+class Actions:
+    def __init__(self, member: Member, options: argparse.Namespace) -> None:
+        self._member = member
+        self._options = options
+        self._scene = member.scene
+
+    async def open(self) -> None:
+        member, scene = self._member, self._scene
+        lines = f"Scene {scene.settings.name} is open. Give each player this invitation:", member.invitation
+        self._say({"scene": scene.id, "invitation": member.invitation, "witness": str(member.witness_path)}, lines)
+
+    async def join(self) -> None:
+        member, scene = self._member, self._scene
+        reply = {"scene": scene.id, "seat": member.number, "witness": str(member.witness_path)}
+        self._say(reply, [f"You are in the scene {scene.settings.name}, in seat {member.number}."])
+
+    async def roll(self) -> None:
+        options = self._options
+        thrown = await self._member.throw(options.expression, context=options.context, rounding=options.rounding)
+        self._say(thrown, event_lines(thrown, self._scene))
+
+    async def hide(self) -> None:
+        given = {name: getattr(self._options, name) for name in ("context", "roller", "rounding")}
+        opening = await self._member.hide(self._options.expression, **given)
+        self._say(opening, [f"Hidden: {roll_line(opening)}"])
+
+    async def show(self) -> None:
+        rolls = self._rolls() or self._scene.journal.withheld
+        openings = (
+            [await self._member.show(roll) for roll in rolls] if self._options.rolls or not self._member.number else []
+        )
+        lines = [roll_line(opening) for opening in openings] or [f"{roll[:8]}  withheld" for roll in rolls]
+        self._say(openings or rolls, lines or ["No roll is withheld."])
+
+    async def reveal(self) -> None:
+        if not self._options.rolls and not self._options.all:
+            raise Failure("name the rolls to reveal, or give --all")
+        await self._tell_of(self._member.reveal(None if self._options.all else self._rolls()))
+
+    async def close(self) -> None:
+        await self._tell_of(self._member.close(None if self._options.all else self._rolls()))
+        if (withheld := self._scene.journal.withheld) and not self._options.json:
+            print(f"Withheld: {' '.join(roll[:8] for roll in withheld)}")
+
+    async def muster(self) -> None:
+        path = self._options.file
+        try:
+            sheets = msgspec.convert(parse_json(read_text(path), path), Sheets)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise Failure(f"{path} does not hold sheets: {error}") from None
+        await self._tell_of(self._member.muster(sheets, release=self._options.release))
+
+    async def declare(self) -> None:
+        options = self._options
+        await self._tell_of(
+            self._member.declare(options.hero, options.text, spell=options.spell and Spell(*options.spell))
+        )
+        if options.wait:
+            async for event in self._member.events(len(self._scene.log.events)):
+                self._say(event, event_lines(event, self._scene))
+                if isinstance(event, Landed):
+                    return
+
+    async def lock(self) -> None:
+        if not self._options.json and self._scene.settings.beacon != "none":
+            print("Waiting for the beacon.", file=sys.stderr)
+        dice = await self._member.lock()
+        number, notes = dice.tape.terms.number, self._member.notes(dice)
+        reply = {"round": number, "seal": dice.seal, "d20s": dice.d20s, "notes": notes, "manifest": dice.manifest}
+        self._say(reply, [f"Round {number} is sealed: {dice.seal}", "For the narrator only:", *notes])
+
+    async def land(self) -> None:
+        path = self._options.file
+        claims = Claims.salvage(parse_json(read_text(path), path)) if path else None
+        turn, found = await self._member.land(claims, veiled=self._options.veil), self._scene.rounds[-1]
+        self._say(turn, [f"Round {found.terms.number} lands", *turn_lines(turn, found.terms.sheets)])
+
+    async def unveil(self) -> None:
+        await self._tell_of(self._member.unveil(self._options.round, self._options.heroes or None))
+
+    async def log(self) -> None:
+        scene = self._scene
+        async for event in self._member.events():
+            self._say(event, event_lines(event, scene))
+            if event.n + 1 == len(scene.log.events) and (scene.closed or not self._options.follow):
+                return
+
+    async def save(self) -> Verdict:
+        result = await self._member.snapshot()
+        paths = list(map(str, result.save(self._options.folder)))
+        self._say({"verdict": str(result.verdict), "files": paths}, [*paths, str(result)])
+        return result.verdict
+
+    def _rolls(self) -> list[str]:
+        """A roll goes by the start of its id."""
+        found = []
+        for given in self._options.rolls:
+            matches = [roll for roll in self._scene.hidden if roll.startswith(given.lower())]
+            if len(matches) != 1:
+                raise Failure(f"{'several rolls begin' if matches else 'no roll begins'} with '{given}'")
+            found += matches
+        return found
+
+    async def _tell_of(self, action: Awaitable[object]) -> None:
+        before = len(self._scene.log.events)
+        await action
+        for event in map(self._scene.decode, self._scene.log.events[before:]):
+            self._say(event, event_lines(event, self._scene))
+
+    def _say(self, reply: object, lines: Iterable[str]) -> None:
+        for line in [json.dumps(msgspec.to_builtins(reply))] if self._options.json else lines:
+            print(line if self._options.json else printable(line, 5000), flush=True)

@@ -1,0 +1,52 @@
+"""Finds which of this device's scenes a command is meant for."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from fairdice_client import Device, WitnessError
+from fairdice_client.witness import Saw, parse_witness
+from fairdice_protocol.scene.events import Founded, decode_scene_event
+from fairdice_protocol.table.errors import RuleError
+
+from ..arguments import Failure
+
+
+class Place(NamedTuple):
+    witness: Path
+    scene: str
+    scene_id: str
+    name: str
+    closed: bool
+
+    def __str__(self) -> str:
+        return f"{self.scene} ({self.scene_id[:8]}{', closed' * self.closed}) as '{self.name}'"
+
+
+def find_witness(device: Device, scene: str | None, name: str | None) -> Path:
+    """It never guesses between open scenes: a roll cannot be taken back."""
+    places = [
+        place
+        for place in _places(device)
+        if (scene in (None, place.scene) or place.scene_id.startswith(scene or "")) and name in (None, place.name)
+    ]
+    candidates = [place for place in places if not place.closed] or places
+    if not candidates:
+        raise Failure("this device has no such scene; begin with `fairdice scene open` or `fairdice scene join`")
+    if len(candidates) > 1:
+        raise Failure(f"say which is meant, with --scene or --as: {'; '.join(map(str, candidates))}")
+    return candidates[0].witness
+
+
+def _places(device: Device) -> Iterator[Place]:
+    for path in device.witnesses():
+        with suppress(OSError, WitnessError, RuleError), path.open("rb") as file:
+            if not parse_witness(first := file.readline())[0].scene:
+                continue
+            intended, entries = parse_witness(first + file.read())
+            seen = [entry.event for entry in entries if isinstance(entry, Saw)]
+            if seen and isinstance(founded := decode_scene_event(seen[0].encode()), Founded):
+                name = getattr(getattr(intended.opening, "player", None), "name", "")
+                closed = any(event.startswith('{"type":"adjourned"') for event in seen)
+                yield Place(path, founded.settings.name, founded.table_id, name, closed)

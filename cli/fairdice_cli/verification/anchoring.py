@@ -1,0 +1,93 @@
+"""What `--witness` names, for a table or a scene: a client's witness, or its own copy of the record."""
+
+from typing import Any, TypeVar
+
+from fairdice_client.errors import WitnessError
+from fairdice_client.witness import Saw, parse_witness
+from fairdice_client.witnessing import LogChecker
+from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.table.machine import Machine
+from fairdice_protocol.table.record import Gap, Record, compare_records, signed_statements
+
+from ..files import Unreadable, is_record, is_witness, parse_json, read_text
+from .records import anchors_used, load_record
+from .report import Report, Sentence
+
+C = TypeVar("C", bound=LogChecker[Any])
+
+
+def hold_against(
+    paths: tuple[str, ...], kind: type[C], record: Record, state: Machine, report: Report
+) -> tuple[list[C], bool]:
+    """Compares the other records. Gives the witnesses, and whether one of those records covers the whole log."""
+    checkers, compared = [], False
+    for path in paths:
+        anchor = load_anchor(path, kind)
+        _require_same_log(anchor, state, path)
+        if not isinstance(anchor, Record):
+            checkers.append(anchor)
+        elif statements := signed_statements(anchor):
+            compare_records(record, anchor)
+            compared = compared or max(statement.count for statement in statements) >= record.length - 1
+        else:
+            raise Unreadable("invalid_arguments", "bad_witness", path=path, detail="the house signed none of it")
+        note_anchor(report, anchor, path)
+    return checkers, compared
+
+
+def load_anchor(path: str, kind: type[C]) -> C | Record:
+    """Raises `RuleError` if the witness is of a client that caught the house."""
+    text = read_text(path)
+    try:
+        if not is_witness(text):
+            if is_record(document := parse_json(text, path)):
+                return load_record(document, path)
+            raise WitnessError("it is neither a witness nor a record")
+        intended, entries = parse_witness(text.encode())
+        if intended.scene != kind.of_scenes:
+            raise Unreadable("invalid_arguments", "other_table", path=path)
+        checker = kind.recall(intended, entries)
+    except (WitnessError, RuleError) as error:
+        raise Unreadable("invalid_arguments", "bad_witness", path=path, detail=error) from None
+    if checker.caught:
+        raise checker.caught
+    return checker
+
+
+def _require_same_log(anchor: LogChecker[Any] | Record, table: Machine, path: str) -> None:
+    """Anyone can sign a log with this table's id, so a record must have its key too. A witness is trusted."""
+    try:
+        other = anchor.state if isinstance(anchor, LogChecker) else anchor.opening()
+    except RuleError:
+        other = None
+    if other is None or other.id != table.id or (isinstance(anchor, Record) and other.house_key != table.house_key):
+        raise Unreadable("invalid_arguments", "other_table", path=path)
+    if other.house_key != table.house_key:
+        raise RuleError(Code.WRONG_HOUSE_KEY, f"the witness saw the key {other.house_key}")
+
+
+def continue_witness(checker: LogChecker[Any], record: Record) -> Gap | None:
+    """Shows the seat the rest of the log, as if it had stayed connected."""
+    for n, (seen, recorded) in enumerate(zip(checker.seen, record.lines(), strict=False)):
+        if seen != recorded:
+            raise RuleError(Code.LOG_FORKED, f"event {n} is not the one that the witness saw")
+    try:
+        for event in record.events[len(checker.seen) :]:
+            checker.take(Saw(event))
+    except RuleError as error:
+        if error.code is not Code.FORGED_DECISION:
+            raise
+        # The witness may be an old copy, or the seat may have moved to another device.
+        return Gap(Code.DECISION_UNWITNESSED, f"the seat acts at event {error.event_number}, after its witness ends")
+    return checker.gap()
+
+
+def note_anchor(report: Report, anchor: LogChecker[Any] | Record, path: str) -> None:
+    if isinstance(anchor, LogChecker):
+        anchors_used(report).append("witness")
+        report.anchors.append(Sentence("anchor_witness", seat=anchor.seat, path=path))
+        if anchor.unwitnessed:
+            report.unproved.append(Sentence("unproved_before_takeover", count=anchor.unwitnessed))
+    else:
+        anchors_used(report).append("record")
+        report.anchors.append(Sentence("anchor_record", path=path))

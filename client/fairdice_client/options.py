@@ -1,0 +1,46 @@
+"""The keyword arguments that every way to a table or a scene takes."""
+
+import secrets
+import uuid
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypedDict
+
+from fairdice_protocol.messages import Player
+
+from .device import Device
+from .following import Options
+
+
+class ConnectionOptions(TypedDict, total=False):
+    """`Options` explains each."""
+
+    device: Device
+    house_key: str | None
+    patience: float
+    keepalive: float
+    clock: Callable[[], int]
+
+
+class SeatOptions(ConnectionOptions, total=False):
+    name: str
+    player_id: str | uuid.UUID  # Random by default.
+    witness: str | Path | None  # If the file exists, its seat is resumed. By default, a new one on the device.
+
+
+def player_for(options: SeatOptions) -> Player:
+    return Player(str(options.get("player_id") or uuid.uuid4()).lower(), options.get("name", ""))
+
+
+def connection_for(options: Mapping[str, Any]) -> Options:
+    own = {key: value for key, value in options.items() if key not in _SEAT_ONLY}
+    return Options(**{**own, "house_key": (options.get("house_key") or "").strip().lower() or None})
+
+
+def witness_for(options: SeatOptions, name: str | None) -> Path | None:
+    """`name` is for a witness that the same call should find again."""
+    path = options.get("witness") or options.get("device", Device()).witness_path(name or secrets.token_hex(8))
+    return Path(path) if path else None
+
+
+_SEAT_ONLY = SeatOptions.__optional_keys__ - ConnectionOptions.__optional_keys__

@@ -1,0 +1,70 @@
+"""The ways to a scene. Each gives an object to enter with `async with`.
+
+`beacon_key` is a test relay's key, to be trusted in place of drand's.
+"""
+
+import secrets
+from hashlib import sha256
+from pathlib import Path
+from typing import Unpack
+
+from msgspec.structs import replace
+
+from fairdice_protocol.messages import VERSION, Found, Join, Watch
+from fairdice_protocol.scene.settings import SceneSettings
+from fairdice_protocol.scene.state import MASTER
+from fairdice_protocol.table.invitation import SceneInvitation
+from fairdice_protocol.table.wire import checked
+from fairdice_protocol.tabletop.drand import trusting
+
+from ..address import house_address
+from ..options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for
+from ..tickets import intended_by, witness_name
+from ..witness import FORMAT, Intended
+from .member import Member
+
+
+def found_scene(
+    url: str, settings: SceneSettings | str, *, beacon_key: str | None = None, **options: Unpack[SeatOptions]
+) -> Member:
+    """Opens a scene, as its game master. A string is its name. Give `member.invitation` to the players."""
+    settings, player = checked(SceneSettings(settings) if isinstance(settings, str) else settings), player_for(options)
+    opening = Found(version=VERSION, token=secrets.token_hex(32), player=player, settings=settings)
+    intended = Intended(FORMAT, house_address(url), opening, None, settings.digest(), seat=MASTER, player_id=player.id)
+    return _member(intended, beacon_key, witness_for(options, None), options)
+
+
+def join_scene(invitation: str, *, beacon_key: str | None = None, **options: Unpack[SeatOptions]) -> Member:
+    """Takes a player's seat. Joining again on the same device, under the same name, resumes it."""
+    invited, player = SceneInvitation.parse(invitation), player_for(options)
+    opening = Join(version=VERSION, token=secrets.token_hex(32), player=player, invitation=invited.secret)
+    terms = None, invited.settings, invited.scene, invited.key
+    intended = Intended(FORMAT, house_address(invitation), opening, *terms, player_id=player.id)
+    name = sha256(f"{invited.secret} {options.get('player_id')} {player.name}".encode()).hexdigest()[:16]
+    return _member(intended, beacon_key, witness_for(options, name), options)
+
+
+def enter_scene(
+    url: str, ticket: str, *, take_over: bool = False, beacon_key: str | None = None, **options: Unpack[SeatOptions]
+) -> Member:
+    """Takes the place that a site's ticket gives."""
+    intended = intended_by(url, ticket, ("master", "seat", "spectator"), scene=True, take_over=take_over)
+    path = None if intended.seat is None else witness_for(options, witness_name(intended))
+    return _member(intended, beacon_key, path, options)
+
+
+def watch_scene(
+    url: str, scene_id: str, *, beacon_key: str | None = None, **options: Unpack[ConnectionOptions]
+) -> Member:
+    opening = Watch(version=VERSION, table_id=scene_id.lower())
+    return _member(Intended(FORMAT, house_address(url), opening, table_id=opening.table_id), beacon_key, None, options)
+
+
+def resume_scene(witness: str | Path, url: str | None = None, **options: Unpack[ConnectionOptions]) -> Member:
+    """Takes up the seat that a witness file belongs to. Give `url` if the house has moved."""
+    return Member(None, Path(witness), connection_for({**options, "address": url and house_address(url)}))
+
+
+def _member(intended: Intended, beacon_key: str | None, witness: Path | None, options: ConnectionOptions) -> Member:
+    trusting(beacon_key)  # Refuses a key of the wrong length.
+    return Member(checked(replace(intended, scene=True, beacon_key=beacon_key)), witness, connection_for(options))

@@ -1,0 +1,69 @@
+"""Those who follow a table without a seat."""
+
+from fairdice_protocol.dice.rolls import Kind
+from fairdice_protocol.table import commands
+from fairdice_protocol.table.events import Rolled
+from fairdice_protocol.table.game import Game
+from fairdice_protocol.table.state import PLAYING, Table
+from fairdice_protocol.table.wire import checked
+
+from .checker import Checker
+from .errors import GameOver
+from .following import Follower
+from .result import Result
+
+
+class Spectator(Follower[Checker]):
+    _checker_type = Checker
+
+    @property
+    def table(self) -> Table:
+        """The checked state: settings, players, games, referee and clocks. Read it, but do not change it."""
+        assert self._checker.state is not None, "enter the `async with` block first"
+        return self._checker.state
+
+    async def result(self) -> Result:
+        """Waits for the table to close."""
+        await self.until(lambda: self.closed)
+        return Result(self._checker.record(), self._checker.gap(), self._caveat, self.table)
+
+    def _place(self) -> tuple[int, int]:
+        return len(self.table.games), self.table.step
+
+
+class Host(Spectator):
+    """A site's back end, at a table whose turns are "host". It rolls, and the seats check."""
+
+    async def roll(self, kind: Kind = "turn", *, index: int | None = None) -> Rolled:
+        """Waits until both seats have given their secrets. With `index`, a roll made already is returned as it is."""
+        game = await self._game_in_play()
+        if index is not None and index < len(game.rolls):
+            return game.rolls[index]
+        if index not in (None, len(game.rolls)):
+            raise ValueError(f"the next roll is number {len(game.rolls)}")
+        rolled = None if game.ended else await self._submit(checked(commands.Roll(*self._place(), kind)))
+        if not isinstance(rolled, Rolled):
+            raise GameOver("the table moved on before the roll reached it")
+        return rolled
+
+    async def stop(self) -> None:
+        """Ends the game, which reveals it."""
+        game = await self._game_in_play()
+        while not game.ended:
+            await self._submit(commands.Stop(*self._place()))
+            await self.until(self._is_at_rest)
+
+    async def leave(self) -> None:
+        """Ends the whole table, with no score, even if a player has not come."""
+        while True:
+            await self.until(self._is_at_rest)
+            if self.closed:
+                return
+            await self._submit(commands.Leave(*self._place()))
+
+    async def _game_in_play(self) -> Game:
+        await self.until(lambda: self.closed or (self._is_current and self.table.phase is PLAYING))
+        return self.table.game
+
+    def _is_at_rest(self) -> bool:
+        return self.closed or (self._is_current and self.table.deadline is not None)

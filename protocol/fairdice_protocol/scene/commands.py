@@ -1,0 +1,77 @@
+"""What a member may ask of a scene. Seat 0 is the game master; the others may only `throw` and `declare`."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ..table.wire import Count, Hex32, Message, Uuid
+from ..tabletop.narration.claims import Claims, Word
+from ..tabletop.notation.arithmetic import DEFAULT_ROUNDING
+from ..tabletop.rounds.sheets import Declaration, Sheets
+
+RollId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$", max_length=32)]
+Heroes = Annotated[tuple[Uuid, ...], Meta(max_length=24)]
+
+
+class SceneCommand(Message, frozen=True):
+    """`step` is the number of the member's own latest event, so that a command takes effect once."""
+
+    step: Count
+
+
+class Hide(SceneCommand, frozen=True):
+    """Rolls out of sight. `nonce` is fresh randomness, which keeps the house from choosing the dice."""
+
+    nonce: Hex32
+    expression: str
+    rounding: str = DEFAULT_ROUNDING
+    context: str | None = None
+    roller: str | None = None
+
+
+class Throw(SceneCommand, frozen=True):
+    """Rolls in the open."""
+
+    nonce: Hex32
+    expression: str
+    rounding: str = DEFAULT_ROUNDING
+    context: str | None = None
+
+
+class Reveal(SceneCommand, frozen=True):
+    """All of `rolls` or none of them; null is every withheld roll. With `close`, the scene then closes."""
+
+    rolls: tuple[RollId, ...] | None
+    close: bool = False
+
+
+class Muster(SceneCommand, frozen=True):
+    """Replaces the sheets, and lets go of the settled facts in `release`."""
+
+    sheets: Sheets
+    release: tuple[Word, ...] = ()
+
+
+class Declare(SceneCommand, frozen=True):
+    round: Count
+    declaration: Declaration
+
+
+class Lock(SceneCommand, frozen=True):
+    round: Count
+
+
+class Land(SceneCommand, frozen=True):
+    """The d20s of the `veiled` heroes stay face down, and so do the claims about what they did."""
+
+    round: Count
+    claims: Claims
+    veiled: Heroes = ()
+
+
+class Unveil(SceneCommand, frozen=True):
+    round: Count
+    heroes: Heroes
+
+
+AnySceneCommand = Hide | Throw | Reveal | Muster | Declare | Lock | Land | Unveil

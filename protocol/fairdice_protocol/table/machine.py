@@ -1,0 +1,83 @@
+"""What a table and a scene have in common: a signed log, and a state that follows from it alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, Self
+
+from .errors import Code, RuleError
+from .events import Event, Signed
+from .log import Log
+from .signing import Receipt
+from .wire import encode
+
+
+class Machine(ABC):
+    """A refused event changes nothing."""
+
+    id: str
+    house_key: str
+    log: Log
+    receipts: list[Receipt]
+
+    @abstractmethod
+    def __init__(self, opening: bytes, *, audit: bool = True) -> None:
+        """With `audit` off, dice and signatures are taken on trust: for the house, which made them."""
+
+    @classmethod
+    def replay(cls, log: Iterable[bytes], *, audit: bool = True) -> Self:
+        lines = iter(log)
+        machine = cls(next(lines, b""), audit=audit)
+        for data in lines:
+            machine.read(data)
+        return machine
+
+    @property
+    @abstractmethod
+    def now(self) -> int:
+        """The time of the latest event."""
+
+    @property
+    @abstractmethod
+    def deadline(self) -> int | None:
+        """When the present wait runs out, by the house's clock. None unless a wait has begun."""
+
+    @property
+    @abstractmethod
+    def over(self) -> bool:
+        """No event can follow."""
+
+    @staticmethod
+    @abstractmethod
+    def decode(data: bytes) -> Event: ...
+
+    @abstractmethod
+    def apply(self, event: Event, data: bytes) -> None: ...
+
+    @staticmethod
+    @abstractmethod
+    def resulted_in(seat: int | None, command: Any, event: Event) -> bool:
+        """Whether the event is the log's account of that seat's command.
+
+        The house uses it to recognise a repeat, and a client to recognise a decision forged in its name.
+        """
+
+    def read(self, data: bytes) -> Event:
+        """Decodes and applies the next line of a log."""
+        try:
+            event = self.decode(data)
+            self.apply(event, data)
+        except RuleError as error:
+            error.event_number = len(self.log.events)
+            raise
+        return event
+
+    def _check_spelling(self, event: Event, data: bytes) -> None:
+        # A newline would let two different logs share a digest. Nothing signs a signature, so it has one spelling.
+        if b"\n" in data or (type(event) is Signed and data != encode(event)):
+            raise RuleError(Code.MALFORMED_EVENT, "the event is not spelled as the protocol requires")
+
+    def _check_signature(self, event: Signed) -> None:
+        receipt = Receipt(self.id, self.house_key, event.n, self.log.digest(event.n), event.signature)
+        if event.at != self.now or not receipt.holds():
+            raise RuleError(Code.BAD_SIGNATURE, "the house's signature does not cover this log")
+        self.receipts.append(receipt)

@@ -1,0 +1,34 @@
+"""Makes a hidden roll."""
+
+from ..notation.parsing import parse
+from ..notation.rolling import roll
+from ..notation.stream import Stream
+from .entries import MAX_BYTES, Json, is_text, roll_id
+from .php_json import MAX_DEPTH, depth, spelled
+
+_LEVELS_ABOVE_AN_OPENING = 3
+_ENTRY_BYTES = 1300  # More than an entry takes beside its opening, with the longest scene and roller.
+
+
+def canonical(expression: str) -> str:
+    return str(parse(expression, portable=True))
+
+
+def make_opening(scene: str, position: int, expression: str, seed: bytes, rounding: str, context: str | None) -> Json:
+    if not is_text(context, 1024):
+        raise ValueError("a context has 1 to 1,024 bytes, with no control characters")
+    if not isinstance(seed, bytes) or len(seed) != 32:
+        raise ValueError("a seed is 32 random bytes")
+    # A verifier reads the canonical form, which can be longer than what was typed.
+    expression, identifier = canonical(expression), roll_id(scene, position)
+    result = roll(parse(expression), Stream.of(seed, identifier).draw, rounding)
+    opening = {"roll": identifier, "scene": scene, "position": position, "expression": expression}
+    return opening | {"rounding": rounding, "seed": seed.hex(), "result": result, "context": context}
+
+
+def size_with(opening: Json, size: int) -> int:
+    """The bytes that a journal of that size may grow to once this roll is revealed too. It must stay readable."""
+    size += 2 * _ENTRY_BYTES + len(spelled(opening).encode())
+    if depth(opening) + _LEVELS_ABOVE_AN_OPENING > MAX_DEPTH or size + 2 * _ENTRY_BYTES > MAX_BYTES:
+        raise ValueError("revealing this roll would make the journal too deep or too large to read")
+    return size

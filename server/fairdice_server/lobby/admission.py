@@ -1,0 +1,186 @@
+"""Turns a connection's opening message into a seat, a place in the queue, or a spectator's view."""
+
+import asyncio
+from functools import partial
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from fairdice_protocol import messages
+from fairdice_protocol.messages import Player
+from fairdice_protocol.scene.dealer import SceneDealer
+from fairdice_protocol.table.dealer import Dealer
+from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.table.invitation import Invitation, invitation_for
+from fairdice_protocol.table.keeper import Keeper
+from fairdice_protocol.table.log import heading_of
+from fairdice_protocol.table.machine import Machine
+from fairdice_protocol.table.state import SEATING, Table
+from fairdice_protocol.tickets import Ticket
+
+from ..house import House
+from ..room import Room
+from .passes import HOST, SPECTATOR, digest_of, find
+from .queue import Queue, Waiter
+from .tickets import TicketChecker
+
+if TYPE_CHECKING:
+    from ..network.session import Session
+
+
+class Lobby:
+    def __init__(self, house: House) -> None:
+        self.queue = Queue(house)
+        self._house = house
+        self._config = house.config
+        self._tickets = None if house.config.ticket_key is None else TicketChecker(house.config.ticket_key)
+        self._one_at_a_time = asyncio.Lock()  # So that two copies of one message cannot both find their token new.
+
+    async def admit(self, session: "Session", opening: messages.Opening) -> None:
+        async with self._one_at_a_time:
+            await self._house.come_round()
+            if session.gone:
+                return
+            if isinstance(opening, messages.Watch):
+                await self.check_may_read(opening.table_id, None)
+                session.enter(await self._house.room(opening.table_id), SPECTATOR, opening.seen)
+                return
+            assert isinstance(opening, messages.Claim)
+            wants_computer = isinstance(opening, messages.Create) and opening.computer
+            if wants_computer and self._config.call_computer is None and self._config.admits_guests:
+                raise RuleError(Code.NOT_ALLOWED, "this house has no computer opponent")
+            if held := await find(self._house, "token", opening.token):
+                session.enter(await self._house.room(held.table_id), held.seat, opening.seen)
+            elif opening.seen or isinstance(opening, messages.Resume):
+                raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to that token")
+            elif isinstance(opening, messages.Enter):
+                await self._admit_bearer(session, opening)
+            else:
+                self._check_guests()
+                await self._seat_guest(session, opening)
+            if wants_computer:
+                await self._invite_computer(opening.token)
+
+    async def check_may_read(self, table_id: str, ticket: str | None) -> None:
+        """A site's table ids can be guessed, so its tables are shown only to the bearers of its tickets."""
+        if ticket is not None and self._tickets and self._tickets.check(ticket).table_id == table_id:
+            return
+        self._check_guests()
+        if await find(self._house, "ticketed", table_id):
+            raise RuleError(Code.TICKET_REQUIRED, "this table is shown only with a ticket from its site")
+
+    def _check_guests(self) -> None:
+        if not self._config.admits_guests:
+            raise RuleError(Code.TICKET_REQUIRED, "this house admits only the bearers of a site's tickets")
+
+    # Guests.
+
+    async def _seat_guest(self, session: "Session", claim: messages.Claim) -> None:
+        token = digest_of("token", claim.token)
+        match claim:
+            case messages.Create() | messages.Found():
+                opener = await self._opener(session)
+                room, dealer = self._house.open(claim.settings)
+                room.opener = opener
+                self._seat(room, dealer, session, token, claim.player)
+                self._house.ledger.issue(room, digest_of("invitation", invitation_for(claim.token)), 1)
+            case messages.Join():
+                self._seat(*await self._invited_to(claim.invitation), session, token, claim.player)
+            case messages.Match():
+                self._house.check_terms(claim.settings)
+                waiter = Waiter(session.since, token, claim.settings.digest(), claim.player, None)
+                self.queue.apply(session, waiter, claim.settings, await self._opener(session))
+            case messages.Rematch():
+                table, seat = await self._closed_table_of(claim.previous)
+                player = Player(table.players[seat].player_id, table.players[seat].name)
+                waiter = Waiter(session.since, token, table.id, player, seat)
+                self.queue.apply(session, waiter, table.settings, await self._opener(session))
+
+    async def _opener(self, session: "Session") -> bytes | None:
+        """Refuses an address that has too many tables open."""
+        most = session.caller.open_tables
+        if most is None:
+            return None
+        opener = self._house.keys.disguise(session.caller.address)
+        unstored = {grant.table_id for grant in self._house.ledger.unstored_passes.values()}
+        rooms = [room for table_id in unstored if (room := self._house.rooms.get(table_id))]
+        pending = sum(room.opener == opener and not room.stored for room in rooms)
+        if pending + await self._house.store.count_opened_by(opener) >= most:
+            raise RuleError(Code.TOO_MANY_TABLES, f"one address may have {most} tables open; finish or leave some")
+        return opener
+
+    def _seat(self, room: Room, dealer: Keeper[Machine], session: "Session", token: bytes, player: Player) -> None:
+        seat = dealer.seat(player.id, player.name, self._house.now())
+        self._house.ledger.issue(room, token, seat)
+        session.enter(room, seat, 0)
+
+    async def _invite_computer(self, token: str) -> None:
+        """Again on each reconnection until it has sat down, since a crash may have lost the first call."""
+        held, call = await find(self._house, "token", token), self._config.call_computer
+        room = self._house.rooms.get(held.table_id) if held else None
+        if call and room and isinstance(room.dealer, Dealer) and room.dealer.state.phase is SEATING:
+            self._house.ledger.confirm(room, partial(call, Invitation.to(room.dealer.state, token)), lambda: None)
+
+    async def _invited_to(self, invitation: str) -> tuple[Room, Keeper[Machine]]:
+        invited = await find(self._house, "invitation", invitation)
+        if invited is None:
+            raise RuleError(Code.UNKNOWN_INVITATION, "this house did not issue that invitation")
+        room = await self._house.room(invited.table_id)
+        dealer = room.dealer
+        if isinstance(dealer, SceneDealer) or (isinstance(dealer, Dealer) and dealer.state.phase is SEATING):
+            return room, dealer
+        if (table := _seating_of(room)) and len(table.players) == 2:
+            raise RuleError(Code.INVITATION_USED, "that invitation has been used; ask for a new one")
+        raise RuleError(Code.TABLE_CLOSED, "that invitation has expired or was withdrawn; ask for a new one")
+
+    async def _closed_table_of(self, token: str) -> tuple[Table, int]:
+        held = await find(self._house, "token", token)
+        if held is None or held.seat < 0:
+            raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to the previous token")
+        room = await self._house.room(held.table_id)
+        if self._house.store.shared:  # Another node may have closed it.
+            self._house.ledger.refresh(room)
+            await self._house.ledger.flush()
+        if room.dealer is not None or (table := _seating_of(room)) is None:
+            raise RuleError(Code.TABLE_OPEN, "a rematch follows a table that has closed")
+        return table, held.seat
+
+    # The bearers of tickets.
+
+    async def _admit_bearer(self, session: "Session", opening: messages.Enter) -> None:
+        if self._tickets is None:
+            raise RuleError(Code.BAD_TICKET, "this house has no ticket key")
+        house, ticket = self._house, self._tickets.check(opening.ticket)
+        terms = " ".join([ticket.table_id, ticket.terms.digest(), *ticket.player_ids])
+        holder = f"{ticket.table_id} {ticket.seat}"
+        try:
+            room = await house.room(ticket.table_id)
+        except RuleError as error:
+            if error.code is not Code.UNKNOWN_TABLE:
+                raise
+            room, is_held = self._open_for(ticket, terms), False
+        else:
+            if not await find(house, "terms", terms):
+                raise RuleError(Code.TICKET_DISAGREES, "that table exists with other settings or other players")
+            is_held = ticket.seat is not None and await find(house, "holder", holder) is not None
+            if house.rooms.get(room.id, room) is not room or not (room.dealer or room.stored):
+                return session.open_again()  # Meanwhile its creation lost to another node's.
+        if is_held and not opening.take_over:
+            raise RuleError(Code.SEAT_TAKEN, "another device holds this seat; resume there, or take it over")
+        seat = HOST if ticket.role == "host" else SPECTATOR if ticket.seat is None else ticket.seat
+        if seat >= 0 and not is_held:
+            house.ledger.issue(room, digest_of("holder", holder), seat)
+        house.ledger.issue(room, digest_of("token", opening.token), seat)
+        return session.enter(room, seat, 0)
+
+    def _open_for(self, ticket: Ticket, terms: str) -> Room:
+        room, dealer = self._house.open(ticket.terms, ticket.table_id)
+        for player_id, name in zip_longest(ticket.player_ids, ticket.names, fillvalue=""):
+            dealer.seat(player_id, name, dealer.state.now)
+        self._house.ledger.issue(room, digest_of("ticketed", room.id), SPECTATOR)
+        self._house.ledger.issue(room, digest_of("terms", terms), SPECTATOR)
+        return room
+
+
+def _seating_of(room: Room) -> Table | None:
+    """None for a scene."""
+    return None if heading_of(room.log.events[0]).is_scene else Table.as_seated(iter(room.log.events))

@@ -1,0 +1,24 @@
+"""Tokens, invitations and tickets' claims are all kept as passes: a hash, and the place that it is good for."""
+
+from hashlib import sha256
+from typing import Literal
+
+from ..house import House
+from ..storage.base import Pass
+
+# A pass's seat, for those who have none.
+SPECTATOR = -1
+HOST = -2
+
+# "ticketed" marks a log that a ticket opened, "terms" what that ticket said, and "holder" a seat that has a token.
+Purpose = Literal["token", "invitation", "ticketed", "terms", "holder"]
+
+
+def digest_of(purpose: Purpose, secret: str) -> bytes:
+    """The purpose keeps an invitation from passing for a token."""
+    return sha256(f"{purpose} {secret}".encode()).digest()
+
+
+async def find(house: House, purpose: Purpose, secret: str) -> Pass | None:
+    digest = digest_of(purpose, secret)
+    return house.ledger.unstored_passes.get(digest) or await house.store.read_pass(digest)

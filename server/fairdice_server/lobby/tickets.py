@@ -1,0 +1,52 @@
+"""Checks the signature and the age of a site's ticket."""
+
+import time
+
+import jwt
+import msgspec
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from cryptography.hazmat.primitives.serialization import load_pem_public_key
+
+from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.tickets import AUDIENCE, Ticket
+
+from ..config import CannotStart
+
+MAX_LIFE_SECONDS = 3600
+_SKEW_SECONDS = 60
+_SECRET_BYTES = 32
+_ALGORITHMS = {ed25519.Ed25519PublicKey: "EdDSA", ec.EllipticCurvePublicKey: "ES256", rsa.RSAPublicKey: "RS256"}
+
+
+class TicketChecker:
+    def __init__(self, key: bytes) -> None:
+        """The key alone fixes the algorithm, so a ticket cannot choose a weaker one."""
+        if len(key) < _SECRET_BYTES:
+            raise CannotStart(f"a ticket secret needs at least {_SECRET_BYTES} bytes")
+        try:
+            public = load_pem_public_key(key) if b"-----BEGIN" in key else None
+            named = (name for kind, name in _ALGORITHMS.items() if isinstance(public, kind))
+            self._key = jwt.Key.load(key, next(named) if public else "HS256")
+        except (ValueError, StopIteration, UnsupportedAlgorithm, jwt.InvalidKeyError):
+            raise CannotStart(
+                "the ticket key must be a secret, or an Ed25519, P-256 or RSA public key in PEM"
+            ) from None
+
+    def check(self, text: str) -> Ticket:
+        try:
+            claims = jwt.decode(
+                text,
+                self._key,
+                options={"require": ["exp"], "verify_aud": False, "verify_sub": False, "verify_iat": False},
+            )
+            audience = claims.get("aud", AUDIENCE)
+            if AUDIENCE not in (audience if isinstance(audience, list) else [audience]):
+                raise ValueError(f"its audience is not '{AUDIENCE}'")
+            if int(claims["exp"]) > time.time() + MAX_LIFE_SECONDS + _SKEW_SECONDS:
+                raise ValueError("it must expire within an hour; `exp` counts seconds")
+            ticket = msgspec.convert(claims, Ticket)
+            msgspec.json.encode(ticket)  # Refuses a lone surrogate.
+        except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
+            raise RuleError(Code.BAD_TICKET, f"the ticket is not valid: {error}") from None
+        return ticket

@@ -1,0 +1,28 @@
+"""What /metrics shows. No label holds an id, a name or an address."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from .storage.base import Batch
+
+_COMMIT_SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.connections = Gauge("fairdice_connections", "Open sockets.", registry=registry)
+        self.rooms = Gauge("fairdice_rooms", "Open tables and scenes in memory.", registry=registry)
+        self.ready = Gauge("fairdice_ready", "1 while /readyz gives 200.", registry=registry)
+        self.refusals = Counter("fairdice_refusals", "Errors sent, by code.", ["code"], registry=registry)
+        self._events = Counter("fairdice_events", "Events offered to the database.", registry=registry)
+        self._lost = Counter("fairdice_lost_races", "Appends that another node got to first.", registry=registry)
+        self._commits = Histogram(
+            "fairdice_commit_seconds", "Time for each commit.", buckets=_COMMIT_SECONDS, registry=registry
+        )
+
+    def committed(self, batch: Batch, lost: int, seconds: float) -> None:
+        self._events.inc(sum([len(events) for _, _, events in batch.appends]))
+        self._commits.observe(seconds)
+        if lost:
+            self._lost.inc(lost)

@@ -1,0 +1,1 @@
+"""Sockets: who may connect, frames, the messages in them, and the read-only HTTP side."""

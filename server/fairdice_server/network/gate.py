@@ -1,0 +1,109 @@
+"""Who is calling, and whether that address has had more than its share."""
+
+import logging
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from fairdice_protocol.table.errors import Code, RuleError
+
+from ..config import USUAL_CONNECTIONS, USUAL_OPEN_TABLES, USUAL_REQUEST_RATE, CannotStart, Config
+
+logger = logging.getLogger(__name__)
+
+Address = IPv4Address | IPv6Address
+
+_BURST_SECONDS = 10
+_ONE_SUBSCRIBER = 64  # Bits of an IPv6 address. Whoever has one has them all.
+
+
+class Caller:
+    """One address. A limit of None is no limit."""
+
+    __slots__ = ("_allowance", "_most", "_rate", "_since", "_warned", "address", "connections", "open_tables")
+
+    def __init__(self, address: str, config: Config, is_local: bool) -> None:
+        def limit(chosen: int | None, usual: int) -> int | None:
+            return chosen or (None if is_local else usual)
+
+        self.address = address
+        self.connections = 0
+        self.open_tables = limit(config.limits.open_tables, USUAL_OPEN_TABLES)
+        self._most = limit(config.limits.connections, USUAL_CONNECTIONS)
+        self._rate = limit(config.limits.request_rate, USUAL_REQUEST_RATE)
+        self._allowance = float(_BURST_SECONDS * (self._rate or 0))
+        self._since = time.monotonic()
+        self._warned = False
+
+    @property
+    def is_overrun(self) -> bool:
+        """So far past its limits that even a refusal is too much work."""
+        return self.connections > 2 * (self._most or self.connections) + 10 or self._allowance < -(self._rate or 0)
+
+    def arrive(self) -> RuleError | None:
+        """Counts a new connection, and gives the reason to refuse it."""
+        self.connections += 1
+        refusal = None
+        if self._rate:
+            now = time.monotonic()
+            earned = min(self._allowance + (now - self._since) * self._rate, _BURST_SECONDS * self._rate)
+            self._allowance, self._since = max(earned - 1, -2 * self._rate), now
+            if self._allowance < 0:
+                refusal = RuleError(Code.RATE_LIMITED, f"one address may connect {self._rate} times a second")
+        if self._most and self.connections > self._most:
+            refusal = RuleError(Code.TOO_MANY_CONNECTIONS, f"one address may have {self._most} connections")
+        if refusal and not self._warned:
+            self._warned = True
+            logger.warning("an address is past a limit", extra={"address": self.address, "code": refusal.code})
+        return refusal
+
+    def is_forgettable(self, now: float) -> bool:
+        return not self.connections and now > self._since + _BURST_SECONDS + 2
+
+
+class Gate:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._proxies = _networks(config.proxies)
+        self._metrics_from = _networks(config.metrics_from)
+        self._callers: dict[str, Caller] = {}
+
+    def is_proxy(self, address: Address) -> bool:
+        return any(address in network for network in self._proxies)
+
+    def may_see_metrics(self, address: Address) -> bool:
+        return any(address in network for network in self._metrics_from)
+
+    def behind(self, peer: Address, forwarded_for: list[str]) -> Address:
+        """Each proxy appends the address that it heard from. Whatever comes before the first stranger may be false."""
+        hops = [hop for header in forwarded_for for hop in header.split(",")]
+        while hops and self.is_proxy(peer):
+            peer = address_of(hops.pop())
+        return peer
+
+    def caller(self, address: Address) -> Caller:
+        name = str(address if address.version == 4 else IPv6Network((int(address), _ONE_SUBSCRIBER), strict=False))
+        if name not in self._callers:
+            self._callers[name] = Caller(name, self._config, address.is_loopback)
+        return self._callers[name]
+
+    def forget_the_departed(self, now: float) -> None:
+        self._callers = {name: caller for name, caller in self._callers.items() if not caller.is_forgettable(now)}
+
+
+def address_of(text: str) -> Address:
+    """Some proxies add a port. All that cannot be read counts as one stranger."""
+    text = text.strip()
+    for spelling in (text, text.rpartition(":")[0].strip("[]")):
+        with suppress(ValueError):
+            address = ip_address(spelling)
+            return getattr(address, "ipv4_mapped", None) or address
+    return IPv4Address(0)
+
+
+def _networks(texts: Iterable[str]) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(text, strict=False) for text in texts]
+    except ValueError as error:
+        raise CannotStart(str(error)) from None

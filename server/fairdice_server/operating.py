@@ -1,0 +1,101 @@
+"""What an operator does to a house's database, from outside the server."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fairdice_protocol.scene.state import Scene
+from fairdice_protocol.table.errors import RuleError
+from fairdice_protocol.table.log import heading_of
+from fairdice_protocol.table.state import Table
+
+from .config import CannotStart
+from .keys import Keys
+from .storage.base import MOVED, Rows, Store
+from .storage.opening import open_store, sqlite_path
+
+
+@asynccontextmanager
+async def opened(data: Path, url: str | None, *, visiting: bool) -> AsyncIterator[Store]:
+    store = await open_store(data, url, visiting=visiting)
+    try:
+        yield store
+    finally:
+        await store.close()
+
+
+async def open_logs(store: Store) -> AsyncIterator[tuple[str, Table | Scene | None]]:
+    """Each open table and scene, or None where its log is damaged."""
+    for table_id in await store.open_tables():
+        if stored := (await store.read({table_id: 0})).get(table_id):
+            try:
+                is_scene = heading_of(stored.events[0]).is_scene
+                yield table_id, (Scene.replay if is_scene else Table.replay)(stored.events, audit=False)
+            except RuleError:
+                yield table_id, None
+
+
+async def end(store: Store, table_ids: Collection[str], patience: float) -> set[str]:
+    """Leaves the order for a server, and gives the logs in which none has carried it out within the patience."""
+    await store.order_ended(table_ids)
+    give_up_at = time.monotonic() + patience
+    while (left := (await store.due(0)).keys() & table_ids) and time.monotonic() < give_up_at:
+        await asyncio.sleep(0.1)
+    return left
+
+
+async def back_up(data: Path, url: str | None, path: Path) -> int:
+    """Writes an SQLite file, from either back end. Gives the number of logs that were open."""
+    if path.exists() or not path.parent.is_dir():
+        raise CannotStart(f"{path} exists already" if path.exists() else f"there is no folder {path.parent}")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        async with opened(data, url, visiting=True) as store, opened(data, str(draft), visiting=False) as copy:
+            await copy.load(_with_every_table_ordered_ended(store.dump()))
+            count = len(await copy.open_tables())
+        draft.chmod(0o600)
+        os.replace(draft, path)
+    return count
+
+
+async def restore(path: Path, data: Path, url: str | None) -> int:
+    """Gives the number of logs that were open. A server ends each before anyone can play at it."""
+    with tempfile.TemporaryDirectory() as folder:
+        draft = shutil.copyfile(path, Path(folder, path.name))  # An older schema is migrated in the copy alone.
+        async with opened(data, str(draft), visiting=False) as backup:
+            if not await backup.settings():
+                raise CannotStart(f"{path} is not a backup of a house")
+            await Keys.check_against(data, backup)
+            async with opened(data, url, visiting=False) as store:
+                await _copy(_with_every_table_ordered_ended(backup.dump()), store)
+                return len(await store.open_tables())
+
+
+async def move(data: Path, source_url: str | None, url: str) -> int:
+    """Open tables go on in the new database, so the old one is marked never to serve again."""
+    path = sqlite_path(data, source_url)
+    if path is None or not path.is_file() or sqlite_path(data, url):
+        raise CannotStart("a move is from an SQLite file that exists, to postgresql://...")
+    async with opened(data, source_url, visiting=False) as source, opened(data, url, visiting=False) as store:
+        await Keys.check_against(data, source)
+        settings = await source.settings()
+        await _copy(source.dump(), store)
+        await source.change_settings(settings, settings | {MOVED: "yes"})
+        return len(await store.open_tables())
+
+
+async def _copy(dump: AsyncIterator[Rows], store: Store) -> None:
+    if await store.settings():
+        raise CannotStart("the database to be written is in use by a house; give an empty one")
+    await store.load(dump)
+
+
+async def _with_every_table_ordered_ended(dump: AsyncIterator[Rows]) -> AsyncIterator[Rows]:
+    """Play has gone on since a copy was made, so the next dice of its open tables may be known."""
+    async for name, rows in dump:
+        yield name, [(key, wake_at, 1, opener) for key, wake_at, _, opener in rows] if name == "open_tables" else rows
