@@ -1,115 +1,164 @@
-"""A load client that never sleeps and checks nothing, so that it outruns the server on a core of its own."""
+"""A load client that never sleeps while it rolls, so that no server pays for waking it. It needs a core of its own.
+
+with closing(Load(url)) as load:
+    await load.seat(8000)
+    rolls = await load.pace(rate=8000 / 5, seconds=30)
+print(rolls.percentile(99))
+"""
 
 import asyncio
-import secrets
-import uuid
-from typing import Any, cast
+import gc
+import math
+import resource
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
-import msgspec
-from websockets.client import ClientProtocol
-from websockets.frames import Frame, Opcode
-from websockets.uri import parse_uri
+from .dialect import Fairdice
+from .table import LoadFailed, Table
 
-from fairdice_protocol.dice import blind, sealed
-from fairdice_protocol.dice.seal import uuid_bytes
-from fairdice_protocol.table.invitation import invitation_for
+Dialect = Callable[[str, Table], Awaitable[None]]  # Seats two players at the server with this URL, ready to roll.
+
+_OPENING_AT_ONCE = 100  # Enough to keep a server busy, and within any listen backlog.
+_PATIENCE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Rolls:
+    latencies: list[float]  # For each roll, the seconds from its ask until both seats had it.
+    seconds: float
+
+    @property
+    def count(self) -> int:
+        return len(self.latencies)
+
+    @property
+    def rate(self) -> float:
+        return self.count / self.seconds
+
+    def percentile(self, percent: float) -> float:
+        return sorted(self.latencies)[max(0, math.ceil(self.count * percent / 100) - 1)]
 
 
 class Load:
-    def __init__(self, url: str, tables: int, scheme: str, rolls: int) -> None:
-        self.url = url
-        self.tables = tables
-        self.settings = {"scheme": scheme, "maxRolls": rolls}
-        self.rolls = rolls
-        self.seats: list[_Seat] = []
-        self.ready = asyncio.Semaphore(0)
-        self.closed = 0
+    """Raises `LoadFailed` rather than return figures for a run in which any roll missed either seat."""
 
-    async def sit_down(self) -> None:
-        """Opens every table and seals its game."""
-        for _ in range(self.tables):
-            token = secrets.token_hex(32)
-            await self._connect(0, {"type": "create", "token": token, "settings": self.settings})
-            await self.ready.acquire()
-            await self._connect(
-                1, {"type": "join", "token": secrets.token_hex(32), "invitation": invitation_for(token)}
-            )
-            await self.ready.acquire()
+    def __init__(self, url: str, dialect: Dialect | None = None) -> None:
+        self.tables: list[Table] = []
+        self._url = url
+        self._dialect = dialect or Fairdice()
+        self._failure: Exception | None = None
+        self._latencies: list[float] = []
+        self._asked = 0
+        self._asks_again: Callable[[Table], bool] = _never
 
-    async def roll(self) -> None:
-        """Returns when every table has reached its roll limit, and has been revealed, signed and closed."""
-        for seat in self.seats[::2]:
-            seat.ask(0)
-        while self.closed < self.tables:
-            await asyncio.sleep(0)  # Never blocks, so that the server does not pay for waking this process.
+    async def seat(self, tables: int) -> None:
+        """Opens this many more tables."""
+        allow_many_sockets()
+        new = [Table(self._rolled, self._fail) for _ in range(tables)]
+        self.tables += new
+        waiting, seated = iter(new), 0
 
-    async def _connect(self, number: int, opening: dict[str, Any]) -> None:
-        seat = _Seat(self, number, {**opening, "version": 1, "player": {"id": str(uuid.uuid4())}})
-        uri = seat.ws.uri
-        await asyncio.get_running_loop().create_connection(lambda: seat, uri.host, uri.port)
-        self.seats.append(seat)
+        async def open_tables() -> None:
+            nonlocal seated
+            try:
+                for table in waiting:
+                    await self._dialect(self._url, table)
+                    seated += 1
+            except Exception as error:
+                self._fail(error)
+
+        with _without_collection():
+            openers = [asyncio.create_task(open_tables()) for _ in range(_OPENING_AT_ONCE)]
+            try:
+                await self.wait_for(lambda: tables - seated, "tables to open")
+            finally:
+                for opener in openers:
+                    opener.cancel()
+
+    async def saturate(self, *, seconds: float = math.inf, up_to: float = math.inf) -> Rolls:
+        """Each table asks again as soon as it has a roll, until the time is up or it has had `up_to` in its life."""
+        with _without_collection():
+            began = self._begin(lambda table: table.rolls < up_to and time.perf_counter() < began + seconds)
+            for table in filter(self._asks_again, self.tables):
+                self._ask(table)
+            return await self._finish(began)
+
+    async def pace(self, *, rate: float, seconds: float) -> Rolls:
+        """Asks for `rate` rolls a second in all, evenly spaced and from each table in turn, however slow the answers."""
+        with _without_collection():
+            began = self._begin(_never)
+            for n in range(round(rate * seconds)):
+                while time.perf_counter() < began + n / rate:
+                    await self._spin()
+                self._ask(self.tables[n % len(self.tables)])
+            return await self._finish(began)
+
+    async def wait_for(self, remaining: Callable[[], int], what: str) -> None:
+        """Spins until nothing remains, and gives up if the server makes no progress."""
+        progress, deadline = None, math.inf
+        while left := remaining():
+            if progress != (progress := (left, len(self._latencies))):
+                deadline = time.perf_counter() + _PATIENCE_SECONDS
+            elif time.perf_counter() > deadline:
+                raise LoadFailed(f"still waiting for {left} {what} after {_PATIENCE_SECONDS} seconds")
+            await self._spin()
+        self.check()
+
+    def check(self) -> None:
+        """Raises what has gone wrong so far, if anything has."""
+        if self._failure:
+            raise self._failure
+
+    def close(self) -> None:
+        for table in self.tables:
+            for seat in table.seats:
+                seat.hang_up()
+
+    def _begin(self, asks_again: Callable[[Table], bool]) -> float:
+        self._latencies, self._asked, self._asks_again = [], 0, asks_again
+        return time.perf_counter()
+
+    async def _finish(self, began: float) -> Rolls:
+        await self.wait_for(lambda: self._asked - len(self._latencies), "rolls")
+        return Rolls(self._latencies, time.perf_counter() - began)
+
+    async def _spin(self) -> None:
+        self.check()
+        await asyncio.sleep(0)  # Polls the sockets without blocking.
+
+    def _ask(self, table: Table) -> None:
+        self._asked += 1
+        table.ask()
+
+    def _rolled(self, table: Table, latency: float) -> None:
+        self._latencies.append(latency)
+        if self._asks_again(table):
+            self._ask(table)
+
+    def _fail(self, error: Exception) -> None:
+        self._failure = self._failure or error
 
 
-class _Seat(asyncio.Protocol):
-    def __init__(self, load: Load, number: int, opening: dict[str, Any]) -> None:
-        self.ws = ClientProtocol(parse_uri(load.url.replace("http", "ws")))
-        self._load = load
-        self._number = number
-        self._opening = opening
-        self._secret = secrets.token_bytes(32)
-        self._chain: blind.Chain | None = None
-        self._step = self._index = self._pledges = 0
+def allow_many_sockets() -> None:
+    """Lifts the usual limit of 1,024 files, for this process and for those that it starts."""
+    with suppress(ValueError, OSError):
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        self.ws.send_request(self.ws.connect())
-        self._flush()
 
-    def data_received(self, data: bytes) -> None:
-        self.ws.receive_data(data)
-        for frame in self.ws.events_received():
-            if isinstance(frame, Frame) and frame.opcode is Opcode.TEXT:
-                self._react(msgspec.json.decode(frame.data))
-        self._flush()
+def _never(table: Table) -> bool:
+    return False
 
-    def ask(self, index: int) -> None:
-        link = {"link": self._chain.link(index + 1).hex()} if self._chain else {}
-        self._command("roll", **link)
-        self._flush()
 
-    def _react(self, message: dict[str, Any]) -> None:
-        kind, first = message["type"], self._number == 0
-        if kind not in ("signed", "presence"):
-            self._step = message.get("n", 0)
-        if kind == "rolled":
-            self._index = message["index"] + 1
-            if self._index % 2 == self._number and self._index < self._load.rolls:
-                self.ask(self._index)
-        elif kind == "asked" and self._chain and message["seat"] != self._number:
-            self._command("link", link=self._chain.link(self._index + 1).hex())
-        elif kind == "hello":
-            self.ws.send_text(msgspec.json.encode(self._opening))
-        elif kind == "started" and self._load.settings["scheme"] == "blind":
-            self._chain = blind.Chain(uuid_bytes(message["gameId"]), self._number, self._load.rolls, self._secret)
-            self._command("tip", tip=self._chain.link(0).hex())
-        elif kind == "sealed" and not self._chain:
-            self._command(
-                "pledge", pledge=sealed.pledge(bytes.fromhex(message["seal"]), self._number, self._secret).hex()
-            )
-        elif kind == "pledged":
-            self._pledges += 1
-            if self._pledges == 2:
-                self._command("contribute", contribution=self._secret.hex())
-        elif kind in ("welcome", "mixed", "sealed") and first:
-            self._load.ready.release()
-        elif kind == "closed" and first:
-            self._load.closed += 1
-        elif kind == "error":
-            raise SystemExit(f"the house refused the load: {message}")
-
-    def _command(self, kind: str, **fields: object) -> None:
-        self.ws.send_text(msgspec.json.encode({"type": kind, "game": 1, "step": self._step, **fields}))
-
-    def _flush(self) -> None:
-        for data in self.ws.data_to_send():
-            self._transport.write(data)
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """This process's own pauses would be charged to the server as latency."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,17 +1,19 @@
 """The server's CPU time for each durable roll, as `fairdice serve` runs by default, with 200 tables at full speed."""
 
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
-import psutil
 import uvloop
 
+from fairdice_protocol.dice.proof import Scheme
+
+from .dialect import Fairdice
 from .load import Load
+from .processes import Served, cpu_seconds, serving
 
 TABLES = 200
 ROLLS = 1000
@@ -19,30 +21,29 @@ RUNS = 3
 
 
 @contextmanager
-def house() -> Iterator[tuple[str, psutil.Process]]:
-    with tempfile.TemporaryDirectory() as data:
-        command = [sys.executable, "-m", "fairdice_cli", "serve", "--port", "0", "--data", data]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout is not None
-                yield server.stdout.readline().split()[-1], psutil.Process(server.pid)
-            finally:
-                server.terminate()
+def house(*flags: str) -> Iterator[Served]:
+    """`fairdice serve` on a free port, with an empty data folder and any further flags."""
+    with (
+        tempfile.TemporaryDirectory() as data,
+        serving(sys.executable, "-m", "fairdice_cli", "serve", "--port", "0", "--data", data, *flags) as served,
+    ):
+        yield served
 
 
-async def measure(scheme: str) -> tuple[float, float, float]:
+async def measure(scheme: Scheme) -> tuple[float, float, float]:
     """Microseconds of CPU for each roll and for opening each table, and rolls a second.
 
     A roll's share of indexing, of the reveal and of storing the proof is included.
     """
-    with house() as (url, process):
-        load = Load(url, TABLES, scheme, ROLLS)
-        idle = sum(process.cpu_times()[:2])
-        await load.sit_down()
-        seated, began = sum(process.cpu_times()[:2]), time.monotonic()
-        await load.roll()
-        cpu, wall = sum(process.cpu_times()[:2]) - seated, time.monotonic() - began
-    return cpu / (TABLES * ROLLS) * 1e6, (seated - idle) / TABLES * 1e6, TABLES * ROLLS / wall
+    dialect = Fairdice(scheme, ROLLS)
+    with house() as (url, process), closing(Load(url, dialect)) as load:
+        idle = cpu_seconds(process)
+        await load.seat(TABLES)
+        seated, began = cpu_seconds(process), time.monotonic()
+        rolls = await load.saturate(up_to=ROLLS)
+        await load.wait_for(lambda: TABLES - dialect.closed_tables, "tables to close")
+        cpu, wall = cpu_seconds(process) - seated, time.monotonic() - began
+    return cpu / rolls.count * 1e6, (seated - idle) / TABLES * 1e6, rolls.count / wall
 
 
 def main() -> None:
