@@ -86,7 +86,7 @@ class Load:
             return await self._finish(began)
 
     async def pace(self, *, rate: float, seconds: float) -> Rolls:
-        """Asks for `rate` rolls a second in all, evenly spaced and from each table in turn, however slow the answers."""
+        """Asks for `rate` rolls a second in all, evenly spaced over the tables in turn, however slow the answers."""
         with _without_collection():
             began = self._begin(_never)
             for n in range(round(rate * seconds)):

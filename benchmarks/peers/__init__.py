@@ -1,0 +1,1 @@
+"""fairdice beside other game servers, under one load client. `make bench` installs them."""
