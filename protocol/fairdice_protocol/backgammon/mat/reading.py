@@ -15,7 +15,7 @@ Action = Literal["roll", "double", "take", "drop", "beaver", "resign", "win"]
 _MAX_LINE = 400  # Keeps the patterns below quick on any text.
 _RIGHT_COLUMN = 16  # Every layout starts its left column well before this, and its right one well after.
 
-_TAG = re.compile(r';\s*\[\s*([^"]*)"(.*)"\s*\]')
+_TAG = re.compile(r';\s*\[([^"]*)"(.*)"\s*\]')
 _LENGTH = re.compile(r"([0-9]+)\s+points?\s+match", re.I)
 _GAME = re.compile(r"game\s+([0-9]+)", re.I)
 _SCORES = re.compile(r"(.*?):\s*([0-9]+)\s+(.*):\s*([0-9]+)")

@@ -14,6 +14,8 @@ from .errors import IllegalInMat, UnreadableMat
 from .reading import Entry, MatFile, MatGame, MatRoll, read_mat
 
 _ENDINGS = ("resign", "win")
+# Judging an illegal play means listing every legal one, and four characters are enough to write it.
+_MAX_FOLLOWED = 100
 
 
 class Note(NamedTuple):
@@ -60,6 +62,7 @@ class _Referee:
         self._match = Match(rules)
         self._match.score = file.games[0].score
         self._faults: list[IllegalInMat] = []
+        self._illegal_actions = 0  # Counts also those that are dropped from the faults.
         self._notes: list[Note] = []
         self._previous: Entry | None = None
 
@@ -96,6 +99,9 @@ class _Referee:
                 self._act(entry, last=entry is actions[-1])
             except IllegalAction as error:
                 self._faults.append(self._fault(entry, error))
+                self._illegal_actions += 1
+                if self._illegal_actions > _MAX_FOLLOWED:
+                    break
                 if not self._follow_anyway(entry):
                     # The board is lost, perhaps since this game's first fault: what came after may be its echo.
                     del self._faults[earlier_faults + 1 :]
@@ -118,6 +124,8 @@ class _Referee:
         elif previous == "beaver":
             # Other sites let the doubler answer a beaver: by taking, by dropping or with a raccoon.
             if entry.action == "beaver":
+                if match.cube * 2 > match.rules.cube_limit:
+                    raise IllegalAction(f"the cube may not go above {match.rules.cube_limit}")
                 match.cube *= 2
                 _check_cube(entry, match.cube)
             elif entry.action == "drop":

@@ -99,7 +99,7 @@ def entry_hash(entry: Json) -> str:
 
 def read_journal(text: str) -> tuple[str, list[Json]]:
     """The scene and its entries, each with all ten fields in order. Only their types have been checked."""
-    if len(text.encode()) > MAX_BYTES:
+    if len(text.encode(errors="surrogatepass")) > MAX_BYTES:
         raise UnreadableJournal("it is larger than 32 MiB")
     document = php_json.read(text)
     if not isinstance(document, dict) or not is_scene(document.get("scene")):

@@ -34,6 +34,7 @@ class _Float:
 
 def read(text: str) -> Any:
     try:
+        text.encode()  # A lone surrogate may be in the text itself, or in an escape.
         value = _decode(text)
         if "\\ud" in text or "\\uD" in text:
             json.dumps(value, ensure_ascii=False, default=str).encode()
