@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+PEERS := benchmarks/peers
 
-.PHONY: demo test lint bench generated clean
+.PHONY: demo test lint bench bench-quick generated clean
 
 demo: $(VENV)/.product
 	$(BIN)/fairdice demo
@@ -16,8 +17,20 @@ lint: $(VENV)/.tools node_modules
 	$(BIN)/mypy
 	npm run --silent lint
 
-bench: $(VENV)/.tools
+bench: $(VENV)/.tools $(PEERS)/node_modules/.installed $(PEERS)/.venv/.installed
 	$(BIN)/python -m benchmarks
+
+bench-quick: $(VENV)/.tools $(PEERS)/node_modules/.installed
+	@$(BIN)/python -m benchmarks.peers --quick
+
+$(PEERS)/node_modules/.installed: $(PEERS)/package.json
+	cd $(PEERS) && npm install --no-package-lock --no-audit --no-fund --loglevel=error
+	touch $@
+
+$(PEERS)/.venv/.installed: $(PEERS)/requirements.txt | $(BIN)/python
+	$(BIN)/python -m venv $(PEERS)/.venv
+	$(PEERS)/.venv/bin/pip install --quiet --requirement $<
+	touch $@
 
 generated: $(VENV)/.product
 	$(BIN)/python vectors/generate.py
@@ -25,6 +38,7 @@ generated: $(VENV)/.product
 
 clean:
 	rm -rf $(VENV) node_modules dist .mypy_cache .ruff_cache .pytest_cache .hypothesis
+	rm -rf $(PEERS)/.venv $(PEERS)/node_modules
 
 node_modules: package.json
 	npm install --no-audit --no-fund --loglevel=error
