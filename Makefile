@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PEERS := benchmarks/peers
 
-.PHONY: demo test lint bench bench-quick generated clean
+.PHONY: demo test lint bench bench-quick fuzz soak generated clean
 
 demo: $(VENV)/.product
 	$(BIN)/fairdice demo
@@ -31,6 +31,13 @@ $(PEERS)/.venv/.installed: $(PEERS)/requirements.txt | $(BIN)/python
 	$(BIN)/python -m venv $(PEERS)/.venv
 	$(PEERS)/.venv/bin/pip install --quiet --requirement $<
 	touch $@
+
+fuzz: $(VENV)/.tools
+	$(BIN)/pip install --quiet atheris
+	$(BIN)/python -m tests.fuzz --seconds 90
+
+soak: $(VENV)/.tools
+	$(BIN)/python -m benchmarks.soak
 
 generated: $(VENV)/.product
 	$(BIN)/python vectors/generate.py

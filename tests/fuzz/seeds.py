@@ -2,14 +2,17 @@
 
 import json
 from functools import cache
+from types import SimpleNamespace
 
+from fairdice_client import Check, Claims, Wound
 from fairdice_client.witness import FORMAT, Intended, Saw, Sent
 from fairdice_protocol.backgammon.notation import format_play
 from fairdice_protocol.backgammon.plays import legal_plays
 from fairdice_protocol.backgammon.rules import preset
+from fairdice_protocol.guidance import guidance
+from fairdice_protocol.messages import Create, Guide, Hello, Player, Welcome
+from fairdice_protocol.scene import commands as scene_commands
 from fairdice_protocol.table import actions, commands
-from fairdice_protocol.table.guidance import guidance
-from fairdice_protocol.table.messages import Create, Guide, Hello, Player, Welcome
 from fairdice_protocol.table.record import proof_files
 from fairdice_protocol.table.settings import DiceRules
 from fairdice_protocol.table.wire import encode
@@ -18,6 +21,7 @@ from fairdice_protocol.tabletop.rounds.derivation import Stream, commitment_to
 from tests.fuzz.targets import BETWEEN_FILES, BOARDS
 from tests.protocol.backgammon.games import written_match
 from tests.support.needs import ROOT
+from tests.support.scenes import TAM, Stage
 from tests.support.tables import KEY, Bench
 
 SHARED = ROOT.parent / "shared" / "data"
@@ -89,12 +93,29 @@ def messages():
     yield tables()[0].witness()
 
 
+@cache
+def scene():
+    stage, sent = Stage(beacon="none"), []
+    decide = stage.dealer.decide
+    stage.dealer = SimpleNamespace(decide=lambda *given: (sent.append(given[1]), decide(*given)))
+    stage.send(1, scene_commands.Throw, stage.nonce(), EXPRESSIONS[0])
+    stage.hide(EXPRESSIONS[3], context="a door", roller="gm")
+    checks = Check("Mara", "attack", foe="wolf", die=3), Check("Tam", "medicine", 5, stabilises="Bo")
+    told = Claims("Snap.", checks, (Wound("wolf", "Tam", 9), Wound("Mara", "wolf", 9, "spell")), {"a": "b"}, {"c": "d"})
+    stage.lock().land(told, (TAM.id,)).send(0, scene_commands.Unveil, 1, (TAM.id,))
+    return stage.close(), sent
+
+
+def scenes():
+    yield b"\n".join(map(encode, scene()[1]))
+
+
 def proofs():
     return _vectors("sealed") + _vectors("blind")
 
 
 def records():
-    return [bench.record().to_json() for bench in tables()] + _vectors("records")
+    return [bench.record().to_json() for bench in (*tables(), scene()[0])] + _vectors("records")
 
 
 def witnesses():

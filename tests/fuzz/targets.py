@@ -22,13 +22,15 @@ from fairdice_protocol.backgammon.mat.reading import read_mat
 from fairdice_protocol.backgammon.notation import format_play, parse_play
 from fairdice_protocol.backgammon.plays import apply_play
 from fairdice_protocol.backgammon.rules import IllegalAction, preset
+from fairdice_protocol.guidance import guidance
+from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Create, Guide, decode_from_client, decode_from_house
+from fairdice_protocol.scene.commands import SceneCommand
+from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.errors import RuleError
 from fairdice_protocol.table.events import Signed, decode_event
-from fairdice_protocol.table.guidance import guidance
 from fairdice_protocol.table.log import Log
 from fairdice_protocol.table.matfile import mat_text
-from fairdice_protocol.table.messages import Create, Guide, decode_from_client, decode_from_house
 from fairdice_protocol.table.record import Record, proof_files
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.table.wire import encode
@@ -40,6 +42,8 @@ from fairdice_protocol.tabletop.notation.parsing import MAX_LENGTH, parse
 from fairdice_protocol.tabletop.notation.rolling import roll
 from fairdice_protocol.tabletop.notation.stream import Stream
 from fairdice_protocol.tabletop.rounds.derivation import digest
+from fairdice_server.network.repeats import first_result
+from tests.support.scenes import Stage
 from tests.support.tables import KEY, Bench
 
 BETWEEN_FILES = b"\f"
@@ -69,10 +73,25 @@ def messages(data):
                 with suppress(RuleError):
                     guidance(bench.table, seat, replace(message, step=bench.table.step))
         elif isinstance(message, Command):
-            bench.table.log.result_of(0, message)
+            first_result(bench.table.log.events, 0, message)
             current = replace(message, game=bench.place[0], step=bench.place[1])  # Or nearly all would be stale.
-            any(_is_accepted(bench, seat, command) for command in (message, current) for seat in (0, 1))
+            any(_is_accepted(bench, seat, command) for command in (message, current) for seat in (0, 1, None))
     bench.audited()
+
+
+def scenes(data):
+    """A command a line, offered from each seat. Whatever the house logs, everyone else must accept."""
+    stage = Stage(beacon="none")
+    for line in data.split(b"\n"):
+        with suppress(RuleError):
+            message = decode_from_client(line)
+            for seat in (1, 0) if isinstance(message, SceneCommand) else ():
+                length = len(stage.scene.log.events)
+                try:
+                    stage.dealer.decide(seat, replace(message, step=stage.scene.steps[seat]), stage.now)
+                except RuleError:
+                    assert len(stage.scene.log.events) == length
+    assert all(len(line) < 2 * MAX_MESSAGE_BYTES for line in stage.audited().log.events)
 
 
 def proofs(data):
@@ -89,7 +108,7 @@ def records(data):
     with suppress(RuleError):
         proof_files(Table.replay(record.lines(), audit=False))
     resigned = _resigned(record)
-    if _verify(resigned.to_json()).reply["ok"]:
+    if _verify(resigned.to_json()).reply["ok"] and not resigned.opening().is_scene:
         mat_text(resigned.lines())
     _verify(resigned.to_json(), Anchors(house_key=KEY.public, witnesses=(_saved("witness", data),)))
 
@@ -161,7 +180,7 @@ def rounds(data):
 
 TARGETS = {
     target.__name__: target
-    for target in (messages, proofs, records, witnesses, matches, moves, expressions, journals, rounds)
+    for target in (messages, scenes, proofs, records, witnesses, matches, moves, expressions, journals, rounds)
 }
 
 
@@ -199,7 +218,7 @@ def _resigned(record):
     log, table_id = Log(), None
     for n, line in enumerate(record.lines()):
         with suppress(RuleError):
-            event = decode_event(line)
+            event = (Scene.decode if "founded" in record.events[0][:20] else decode_event)(line)
             table_id = table_id or getattr(event, "table_id", None)
             if isinstance(event, Signed) and table_id:
                 line = encode(Signed(n, event.at, KEY.receipt(table_id, n, log.digest(n)).signature))
