@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from fairdice_cli.main import main
 from tests.support.network import Embedded, Process
+from tests.support.postgres import Postgres
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -52,3 +53,17 @@ def cli(capsys, monkeypatch):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, tmp_path):
+    """The URL of an empty one, of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/database.sqlite3"
+    return request.getfixturevalue("postgres").new_database()

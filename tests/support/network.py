@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import socket
 import subprocess
 import sys
 import time
@@ -22,6 +23,11 @@ from fairdice_server import Config, Server
 FAIRDICE = [sys.executable, "-m", "fairdice_cli"]
 SECRET = b"a secret for tests, of 32 bytes."
 NO_RELAY = "http://127.0.0.1:1"  # So that no test can reach a public one.
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Embedded:
@@ -70,7 +76,8 @@ class Process:
             *map(str, self.flags),
         ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        line = self.process.stdout.readline()
+        while (line := self.process.stdout.readline()).startswith("{"):
+            self.output += line
         assert line.startswith("Serving on "), line + self.process.stdout.read()
         self.url = line.split()[-1]
         self.port = int(self.url.rpartition(":")[2])

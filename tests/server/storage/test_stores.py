@@ -1,0 +1,165 @@
+"""One suite for both back ends."""
+
+import asyncio
+import json
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import fairdice_client as fairdice
+from fairdice_client import Verdict
+from fairdice_server import CannotStart
+from fairdice_server.operating import opened
+from fairdice_server.storage import sqlite
+from fairdice_server.storage.base import NEVER, Batch, Details, Pass, Stored
+from fairdice_server.storage.schemas import SQLITE
+from tests.support.network import Embedded, get, roll_in_turn
+
+NOW = 1_800_000_000_000
+
+
+def batch(table="t", first=0, events=(b"a",), at=NOW, wake_at=NEVER, over=False, **details):
+    return Batch(at, [(table, first, list(events))] * bool(events), {table: Details(first, wake_at, over, **details)})
+
+
+@pytest.fixture
+async def store(database, tmp_path):
+    async with opened(tmp_path, database, visiting=False) as store:
+        yield store
+
+
+async def test_a_log_and_its_secrets_read_back_from_any_append(store, monkeypatch):
+    monkeypatch.setattr(sqlite, "_JOURNAL_LIMIT", 3)
+    for n in range(6):
+        await store.commit(batch(first=2 * n, events=(b"%d" % n, "é\\n".encode()), secrets=b"s%d" % n))
+    assert (await store.read({"t": 0}))["t"].events[::2] == [b"0", b"1", b"2", b"3", b"4", b"5"]
+    assert await store.read({"t": 10, "other": 0}) == {"t": Stored([b"5", "é\\n".encode()], [b"s5"], True, False)}
+    assert await store.read({"t": 12}) == {}
+
+
+async def test_closing_keeps_the_log_proofs_and_passes_and_drops_the_secrets(store):
+    await store.commit(batch(secrets=b"s", opener=b"x", passes={b"p": Pass("t", -1)}, counters=Counter(n=2)))
+    assert (await store.open_tables(), await store.count_opened_by(b"x")) == (["t"], 1)
+    await store.commit(batch(first=1, over=True, proofs={"g": b"proof"}, counters=Counter(n=3)))
+    await store.commit(batch(first=2, events=(), over=True, passes={b"late": Pass("t", 0)}))
+    assert await store.read({"t": 0}) == {"t": Stored([b"a", b"a"], [], False, False)}
+    assert [await store.read_pass(key) for key in (b"p", b"late", b"none")] == [("t", -1), ("t", 0), None]
+    assert (await store.read_proof("g"), await store.read_proof("h"), await store.read_counters()) == (
+        b"proof",
+        None,
+        {"n": 5},
+    )
+    assert (await store.open_tables(), await store.count_opened_by(b"x")) == ([], 0)
+
+
+async def test_what_is_due_is_found_by_its_time_or_by_the_operators_order(store, database, tmp_path):
+    for table, wake_at in (("soon", NOW), ("later", NOW + 1), ("ordered", NEVER)):
+        await store.commit(batch(table, wake_at=wake_at))
+    async with opened(tmp_path, database, visiting=True) as visitor:
+        assert len(await visitor.open_tables()) == 3
+        await store.commit(batch("ordered", first=1))
+        await visitor.order_ended(["ordered", "unknown"])
+    await store.commit(batch("ordered", first=2))
+    assert (
+        await store.due(NOW) == {"soon": False, "ordered": True}
+        and (await store.read({"ordered": 0}))["ordered"].ordered
+    )
+
+
+async def test_only_a_silence_is_an_outage(store):
+    resumed = [(await store.commit(Batch(NOW + ms))).resumed for ms in (0, 500, 2500, 9000, 9500)]
+    assert resumed == [True, False, False, True, False] and await store.outages() == [(NOW + 2500, NOW + 9000)]
+
+
+async def test_settings_change_only_from_what_was_read(store):
+    assert await store.change_settings({}, {"a": "1"}) and not await store.change_settings({}, {"a": "2"})
+    assert await store.settings() == {"a": "1"}
+
+
+async def test_a_dump_loads_into_either_kind(store, tmp_path, postgres):
+    await store.change_settings({}, {"a": "1"})
+    await store.commit(batch(at=NOW - 9000, secrets=b"s", opener=b"x", passes={b"p": Pass("t", 1)}))
+    await store.commit(batch(first=1, wake_at=5, proofs={"g": b"proof"}, counters=Counter(n=1)))
+
+    async def contents(one):
+        reads = one.read({"t": 0}), one.read_pass(b"p"), one.read_proof("g"), one.read_counters(), one.due(5)
+        return await asyncio.gather(*reads, one.settings(), one.outages(), one.count_opened_by(b"x"))
+
+    for url in (f"sqlite:///{tmp_path}/copy", postgres.new_database()):
+        async with opened(tmp_path, url, visiting=False) as copy:
+            await copy.load(store.dump())
+            assert await contents(copy) == await contents(store)
+            await copy.commit(Batch(NOW + 5000))
+            assert (await copy.outages())[-1] == (NOW, NOW + 5000)
+
+
+async def test_of_two_nodes_at_one_head_or_one_pass_only_the_first_writes_anything(postgres, tmp_path):
+    url = postgres.new_database()
+    async with opened(tmp_path, url, visiting=False) as one, opened(tmp_path, url, visiting=False) as other:
+        won = batch(passes={b"p": Pass("t", 0)}, counters=Counter(n=1), secrets=b"first")
+        assert not (await one.commit(won)).lost
+        extras = {"secrets": b"second", "proofs": {"g": b"x"}, "counters": Counter(n=1)}
+        parts = (
+            batch(events=(b"b",), passes={b"q": Pass("t", 1)}, **extras),
+            batch("u", passes={b"p": Pass("u", 0)}, **extras),
+            batch("v"),
+        )
+        whole = Batch(
+            NOW, [part.appends[0] for part in parts], {key: part.details[key] for part in parts for key in part.details}
+        )
+        assert (await other.commit(whole)).lost == {"t", "u"}
+        assert (await one.commit(won)).lost == {"t"}  # As when the first reply was lost with the connection.
+        assert await one.read(dict.fromkeys("tuv", 0)) == {
+            "t": Stored([b"a"], [b"first"], True, False),
+            "v": Stored([b"a"], [], True, False),
+        }
+        assert (await one.read_counters(), await one.read_pass(b"q"), await one.read_proof("g")) == (
+            {"n": 1},
+            None,
+            None,
+        )
+
+
+async def test_a_newer_postgres_schema_is_refused_untouched(postgres, tmp_path):
+    url = postgres.new_database()
+    async with Embedded(tmp_path, database=url):
+        postgres.sql(url, "UPDATE fairdice.version SET version = 99")
+    before = postgres.sql(url, "TABLE fairdice.nodes; TABLE fairdice.version")
+    with pytest.raises(CannotStart, match="schema is version 99"):
+        await Embedded(tmp_path, database=url).start()
+    assert postgres.sql(url, "TABLE fairdice.nodes; TABLE fairdice.version") == before
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["postgresql://u:hunter2@127.0.0.1:1/x", "postgresql://u:hunter2@x@127.0.0.1:hunter2/x", "mysql://u:hunter2@x"],
+)
+async def test_a_database_that_cannot_be_used_is_a_clear_error_without_its_password(tmp_path, url):
+    with pytest.raises(CannotStart, match=r"PostgreSQL|postgresql") as caught:
+        await Embedded(tmp_path, database=url).start()
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("version", range(1, len(SQLITE)))
+async def test_a_stored_database_of_each_earlier_schema_opens_whole(tmp_path, version):
+    kept = Path(__file__).with_name(f"schema-{version}")
+    facts = json.loads((kept / "facts.json").read_text())
+    shutil.copy(kept / "keys.json", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "fairdice.sqlite3")) as db:
+        db.executescript((kept / "database.sql").read_text())
+    async with Embedded(tmp_path) as house:
+        async with fairdice.watch(house.url, facts["closedTable"]) as spectator:
+            assert (await spectator.result()).proofs == [
+                json.loads((await get(f"{house.url}/proofs/{facts['closedGame']}"))[1])
+            ]
+        first, second = (fairdice.take_over(house.url, token) for token in facts["openTokens"])
+        async with first, second:
+            await roll_in_turn((first, second), 3, 6)
+            await first.stop()
+            result = await second.result()
+        assert (result.verdict, result.rolls) == (Verdict.VERIFIED, 6)
+        assert json.loads((await get(f"{house.url}/counters"))[1])["rolls"] == 10

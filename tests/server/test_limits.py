@@ -1,0 +1,164 @@
+import asyncio
+import json
+from ipaddress import ip_address
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
+
+import fairdice_client as fairdice
+from fairdice_client import GameOver, Refused, Settings, Timing, Verdict
+from fairdice_server import Config, Limits
+from fairdice_server.network.gate import Gate
+from fairdice_server.testing.relay import Clock
+from tests.support.network import Embedded, Wire, eventually, get, prepare, roll_in_turn, seat_two, two_seats
+
+
+def limited(tmp_path, **limits):
+    return Embedded(tmp_path / "house", limits=Limits(**limits))
+
+
+async def answer_to(url, address, type="create", **fields):
+    wire = await Wire.dial(url, additional_headers={"X-Forwarded-For": address})
+    wire.answer = (await wire.open(type, **(fields or {"settings": {}}))).get("code", "in")
+    return wire
+
+
+async def test_connections_are_limited_for_each_address(tmp_path):
+    async with limited(tmp_path, connections=2) as house:
+        wires = [await answer_to(house.url, address) for address in ["192.0.2.1"] * 3 + ["192.0.2.2"]]
+        assert [wire.answer for wire in wires] == ["in", "in", "too_many_connections", "in"]
+        assert (await get(f"{house.url}/keys", {"X-Forwarded-For": "192.0.2.1"}))[0] == 429
+        await wires[0].socket.close()
+        await eventually(lambda: len(house.server.connections) == 2)
+        assert (await answer_to(house.url, "192.0.2.1")).answer == "in"
+
+
+async def test_an_address_cannot_connect_without_end(tmp_path):
+    async with limited(tmp_path, request_rate=1) as house:
+        statuses = [(await get(f"{house.url}/keys"))[0] for _ in range(11)]
+        assert statuses == [200] * 10 + [429]
+
+
+async def test_open_tables_are_limited_for_each_address_across_restarts(tmp_path, database):
+    async with Embedded(tmp_path, database=database, limits=Limits(open_tables=2)) as house:
+        wires = await asyncio.gather(*(answer_to(house.url, f"2001:db8::{n}") for n in range(1, 4)))
+        assert sorted(wire.answer for wire in wires) == ["in", "in", "too_many_tables"]
+        await house.restart()
+        assert (await answer_to(house.url, "2001:db8::9", "match")).answer == "too_many_tables"
+        assert (await answer_to(house.url, "2001:db8:1::1")).answer == "in"
+        async with fairdice.take_over(house.url, next(wire.token for wire in wires if wire.answer == "in")) as seat:
+            await seat.leave()
+        assert (await answer_to(house.url, "2001:db8::9")).answer == "in"
+
+
+def test_only_a_trusted_proxys_word_counts_and_only_this_machine_is_exempt_by_default(tmp_path):
+    gate = Gate(Config(data=tmp_path, proxies=("127.0.0.1", "10.0.0.0/8")))
+    for peer, headers, caller in (
+        ("192.0.2.1", ["127.0.0.1"], "192.0.2.1"),
+        ("127.0.0.1", ["127.0.0.1, 192.0.2.1"], "192.0.2.1"),
+        ("127.0.0.1", ["198.51.100.1", "192.0.2.1:443, 10.1.1.1"], "192.0.2.1"),
+        ("127.0.0.1", ["[::ffff:192.0.2.1]:443"], "192.0.2.1"),
+        ("127.0.0.1", ["127.0.0.1, unknown"], "0.0.0.0"),
+        ("127.0.0.1", [], "127.0.0.1"),
+    ):
+        assert str(gate.behind(ip_address(peer), headers)) == caller
+    local, remote = (gate.caller(ip_address(address)) for address in ("127.0.0.1", "192.0.2.1"))
+    refusals = [[caller.arrive() for _ in range(1001)] for caller in (local, remote)]
+    assert (
+        not any(refusals[0] + refusals[1][:-1])
+        and refusals[1][-1]
+        and (local.open_tables, remote.open_tables) == (None, 500)
+    )
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [Frame(Opcode.TEXT, b"rubbish"), Frame(Opcode.TEXT, b'{"type":"attest","count":1}'), Frame(Opcode.PING, b"")],
+    ids=["rubbish", "receipts", "pings"],
+)
+async def test_a_flood_is_refused_and_the_seat_can_come_back(house, frame):
+    flooder, other = await seat_two(house.url)
+    step = await prepare([flooder, other])
+    flooder.socket.transport.write(frame.serialize(mask=True) * 2000)
+    with pytest.raises(ConnectionClosed):
+        await flooder.next()
+    assert json.loads(flooder.frames[-1])["code"] == "rate_limited" and len(flooder.frames) < 500
+    again = await Wire.dial(house.url)
+    await again.open("resume", token=flooder.token)
+    await again.send("roll", game=1, step=step)
+    assert (await other.next("rolled"))["index"] == 0
+
+
+async def test_a_client_that_is_rate_limited_comes_back_and_finishes(tmp_path):
+    async with limited(tmp_path, message_rate=180) as house, two_seats(house.url) as seats:
+        await roll_in_turn(seats, 0, 400)
+        assert house.server.house.metrics.registry.get_sample_value("fairdice_refusals_total", {"code": "rate_limited"})
+
+
+async def test_spectators_are_limited(tmp_path):
+    async with limited(tmp_path, spectators=2) as house:
+        first, _ = await seat_two(house.url)
+        answers = [(await answer_to(house.url, "192.0.2.1", "watch", tableId=first.table_id)).answer for _ in range(3)]
+        assert answers == ["in", "in", "too_many_spectators"]
+
+
+async def test_a_full_log_is_ended_and_revealed(tmp_path):
+    async with limited(tmp_path, log_events=20, log_bytes=3000) as house:
+        async with two_seats(house.url) as seats:
+            with pytest.raises(GameOver):
+                await roll_in_turn(seats, 0, 20)
+            result = await seats[0].result()
+        assert (result.verdict, result.rolls, result.table.closed.reason) == (Verdict.VERIFIED, 9, "aborted")
+        async with fairdice.found_scene(house.url, "cave") as master:
+            with pytest.raises(Refused):
+                for _ in range(9):
+                    await master.hide("d6")
+            await master.reveal(None)
+            assert (await master.result()).scene.over
+
+
+async def test_a_blind_chain_too_long_to_build_at_once_is_refused(house):
+    for opening in (fairdice.create, fairdice.match):
+        with pytest.raises(Refused, match="at most 20000"):
+            await opening(house.url, Settings(scheme="blind", max_rolls=20_001)).__aenter__()
+
+
+async def test_an_idle_table_leaves_memory_and_still_keeps_its_dice_and_its_deadline(tmp_path, database):
+    async with Embedded(tmp_path, database=database, linger=0) as house:
+        rooms, store = house.server.house.rooms, house.server.house.store
+        async with (
+            two_seats(house.url) as lasting,
+            two_seats(house.url, Settings(timing=Timing(delay_ms=1500))) as brief,
+        ):
+            await roll_in_turn(lasting, 0, 2)
+            await roll_in_turn(brief, 0, 2)
+        await eventually(lambda: not rooms)
+        assert len(await store.open_tables()) == 2
+        async with asyncio.timeout(15):
+            while len(await store.open_tables()) == 2:
+                await asyncio.sleep(0.1)
+        assert b"timeout" in (await get(f"{house.url}/records/{brief[0].table.id}"))[1]
+        await house.restart()
+        async with (
+            fairdice.resume(lasting[0].witness_path) as first,
+            fairdice.resume(lasting[1].witness_path) as second,
+        ):
+            await roll_in_turn((first, second), 2, 4)
+            await first.stop()
+            assert (await second.result()).verdict is Verdict.VERIFIED
+
+
+async def test_a_table_that_is_out_of_memory_is_given_back_the_time_that_the_house_was_down(tmp_path):
+    clock = Clock()
+    async with Embedded(tmp_path, linger=0, clock=clock) as house:
+        async with two_seats(house.url, Settings(timing=Timing(delay_ms=60_000))) as seats:
+            await roll_in_turn(seats, 0, 1)
+        await eventually(lambda: not house.server.house.rooms)
+        for _ in range(2):
+            await house.stop()
+            clock.skip(3600)
+            await house.start()
+        async with fairdice.resume(seats[1].witness_path) as second:
+            assert (await second.roll()).index == 1 and second.table.clock.reserve == [0, 0]
+            assert sum(b'"paused"' in line for line in second.table.log.events) == 2
