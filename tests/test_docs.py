@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from typing import get_args
@@ -109,3 +110,19 @@ def test_own_cheat(tmp_path):
 def test_hidden_rolls(tmp_path):
     run(sys.executable, ROOT / "examples/hidden_rolls.py", cwd=tmp_path)
     assert "withheld" in run(*FAIRDICE, "verify", "cave.json", cwd=tmp_path)
+
+
+def test_game_master(served, tmp_path):
+    assert "withheld: 1" in run(sys.executable, ROOT / "examples/game_master.py", served.url, cwd=tmp_path)
+    assert "2 verified" in run(*FAIRDICE, "audit", "cave", cwd=tmp_path)
+
+
+def test_narrator(tmp_path):
+    output = run(sys.executable, ROOT / "examples/narrator.py", cwd=tmp_path)
+    assert all(f"'{kind}': 1" in output for kind in ("advantage", "modifier", "damage", "fact"))
+    assert "Every roll checked (rounds: 1;" in output
+
+
+def test_a_sites_own_test(tmp_path):
+    shutil.copy(ROOT / "examples/test_with_a_house.py", tmp_path)
+    assert "1 passed" in run(sys.executable, "-m", "pytest", "-q", cwd=tmp_path)

@@ -8,7 +8,7 @@ import time
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from fairdice_protocol.messages import MAX_MESSAGE_BYTES
+from fairdice_protocol.messages import MAX_EVENT_BYTES
 from fairdice_protocol.text import printable
 
 EAGER_SECONDS = 5.0
@@ -49,7 +49,7 @@ class Dialler:
                     ping_interval=self._keepalive,
                     ping_timeout=self._keepalive,
                     close_timeout=0.5,
-                    max_size=2 * MAX_MESSAGE_BYTES,
+                    max_size=MAX_EVENT_BYTES,
                     max_queue=256,
                     logger=_SILENT,
                 )

@@ -17,7 +17,8 @@ from .table.signing import Receipt, Succession
 from .table.wire import Count, Hex32, MemberNumber, Message, Name, Struct, Uuid, decode
 
 VERSION: Literal[1] = 1
-MAX_MESSAGE_BYTES = 64 * 1024
+MAX_MESSAGE_BYTES = 64 * 1024  # From a client.
+MAX_EVENT_BYTES = 256 * 1024  # The largest round that the sheets' and the claims' limits allow is well within this.
 
 
 class Player(Struct, frozen=True):

@@ -36,7 +36,7 @@ class Relays:
             for url in list(self._urls):
                 try:
                     beacon = await self._ask(url, chain, number)
-                except (OSError, HTTPException, ValueError) as error:  # A round that is late is a 404, 425 or 500.
+                except (OSError, HTTPException, ValueError, RecursionError) as error:  # A late round is an error too.
                     failures[url] = str(error) or type(error).__name__
                 else:
                     self._urls.sort(key=url.__ne__)  # The relay that works is asked first next time.

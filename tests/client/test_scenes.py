@@ -3,6 +3,7 @@ import json
 import re
 from contextlib import asynccontextmanager
 
+import msgspec
 import pytest
 
 import fairdice_client as fairdice
@@ -13,6 +14,7 @@ from fairdice_protocol.table.invitation import SceneInvitation
 from fairdice_protocol.table.wire import encode
 from fairdice_server.beacons import Relays
 from fairdice_server.testing.relay import Clock, Relay
+from tests.support.needs import ROOT
 from tests.support.network import Embedded, Wire, eventually, get
 from tests.support.scenes import MARA, PARTY, TAM
 
@@ -51,11 +53,12 @@ async def locked(house, master, player, skip=32):
 
 async def test_a_whole_scene_verifies_in_every_format(stage, cli, tmp_path):
     async with company(stage) as (master, player):
+        early = await player.receipt()
         bridge, troll = await master.hide("2d6+1", context="Bridge?", roller="gm"), await master.hide("d20adv")
         assert (await player.throw("4d6kh3")).totals[0] in range(3, 19)
         dice = await (await locked(stage, master, player))
         told = Claims(
-            "Snap.", (Check("Mara", "stealth", 12, die=99), Check("Tam", "medicine")), (Wound("Mara", "wolf", 99),)
+            "Snap.", (Check("Mara", "stealth", 12, die=99), Check("Tam", "medicine")), (Wound("wolf", "Mara", 99),)
         )
         turn = await master.land(told, veiled=["Tam"])
         assert turn.checks[0].die == max(dice.d20s[MARA.id][:2]) and turn.checks[1].die == dice.d20s[TAM.id][0]
@@ -70,6 +73,10 @@ async def test_a_whole_scene_verifies_in_every_format(stage, cli, tmp_path):
     assert cli("verify", journal, "--json").json["withheld"] == [troll["roll"]]
     assert cli("verify", journal, "--witness", record).status == 0
     assert cli("verify", journal, "--witness", later, "--json").json["errorCode"] == "journal_cut_off"
+    forged = json.loads(later.read_text())
+    forged |= {"events": [*forged["events"][:4]], "length": 4, "receipts": [msgspec.to_builtins(early)]}
+    (tmp_path / "unsigned").write_text(json.dumps(forged))
+    assert "not signed all of it" in cli("verify", journal, "--witness", tmp_path / "unsigned").text
     anchors = "--openings", openings, "--beacon", beacon, "--seal", dice.seal, "--expected-commitment", terms.commit
     assert (cli("verify", manifest, *anchors, *trust).status, cli("verify", manifest, *anchors).status) == (0, 3)
     assert (cli("verify", later, *trust, "--witness", player.witness_path).status, cli("verify", later).status) == (
@@ -175,7 +182,7 @@ async def test_the_drand_client_passes_over_relays_that_fail_or_lie(chain):
             (200, encode(honest.beacon(8))),
             (200, b""),
             (404, b""),
-            (200, b"[" * 9999),
+            (200, b'{"x":' + b"[" * 9999),
         ]
         bad.answer = lambda number: replies.pop()
         assert await Relays([bad.url], pause=0).fetch(honest.chain, 7, tries=5) is None and not replies
@@ -200,6 +207,30 @@ async def test_a_roll_forged_in_a_members_name_is_caught(house):
         house.server.house.ledger.changed(room)
         with pytest.raises(HouseCaught, match="forged_decision"):
             await player.result()
+
+
+async def test_a_roll_that_was_refused_cannot_be_logged_after_all(house):
+    async with company(house) as (master, player):
+        room = house.server.house.rooms[master.scene.id]
+        dealer, room.dealer = room.dealer, None
+        house.server.house.rooms.pop(room.id)
+        with pytest.raises(Refused):
+            await player.throw("d20")
+        room.dealer = dealer
+        dealer.decide(1, player._checker.intents[0].command, 0)
+        house.server.house.ledger.changed(room)
+        with pytest.raises(HouseCaught, match="forged_decision"):
+            await player.result()
+
+
+async def test_an_overdue_beacon_ends_the_wait_and_not_the_round(stage, monkeypatch):
+    monkeypatch.setattr("fairdice_client.scenes.member.BEST_EFFORT_MS", -33_000)
+    async with company(stage, patience=1) as (master, _):
+        with pytest.raises(Refused, match="overdue"):
+            await master.lock()
+        monkeypatch.undo()
+        stage.clock.skip(32)
+        assert (await master.lock()).tape.beacon
 
 
 async def test_members_roll_at_once_through_dropped_connections_and_each_roll_happens_once(house):
@@ -231,7 +262,7 @@ def test_the_command(served, cli, tmp_path):
         assert run.status == status, run.text
         return run
 
-    (tmp_path / "party").write_bytes(b"\xef\xbb\xbf" + encode(PARTY))
+    (tmp_path / "party").write_text((ROOT / "examples/party.json").read_text(), "utf-8-sig", newline="\r\n")
     (tmp_path / "told").write_text(
         json.dumps({"story": "Snap\x1b[2J", "checks": [{"hero": "Mara", "ability": "stealth", "die": 0}]})
     )

@@ -23,7 +23,7 @@ from fairdice_protocol.backgammon.notation import format_play, parse_play
 from fairdice_protocol.backgammon.plays import apply_play
 from fairdice_protocol.backgammon.rules import IllegalAction, preset
 from fairdice_protocol.guidance import guidance
-from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Create, Guide, decode_from_client, decode_from_house
+from fairdice_protocol.messages import MAX_EVENT_BYTES, Create, Guide, decode_from_client, decode_from_house
 from fairdice_protocol.scene.commands import SceneCommand
 from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.commands import Command
@@ -91,7 +91,7 @@ def scenes(data):
                     stage.dealer.decide(seat, replace(message, step=stage.scene.steps[seat]), stage.now)
                 except RuleError:
                     assert len(stage.scene.log.events) == length
-    assert all(len(line) < 2 * MAX_MESSAGE_BYTES for line in stage.audited().log.events)
+    assert all(len(line) < MAX_EVENT_BYTES for line in stage.audited().log.events)
 
 
 def proofs(data):

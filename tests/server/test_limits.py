@@ -110,7 +110,10 @@ async def test_a_full_log_is_ended_and_revealed(tmp_path):
                 await roll_in_turn(seats, 0, 20)
             result = await seats[0].result()
         assert (result.verdict, result.rolls, result.table.closed.reason) == (Verdict.VERIFIED, 9, "aborted")
-        async with fairdice.found_scene(house.url, "cave") as master:
+        async with fairdice.found_scene(house.url, "cave") as master, fairdice.join_scene(master.invitation) as player:
+            with pytest.raises(Refused, match="kept for its game master"):
+                for _ in range(9):
+                    await player.throw("d6")
             with pytest.raises(Refused):
                 for _ in range(9):
                     await master.hide("d6")

@@ -7,7 +7,7 @@ from fairdice_client.witness import Saw, parse_witness
 from fairdice_client.witnessing import LogChecker
 from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.machine import Machine
-from fairdice_protocol.table.record import Gap, Record, compare_records, signed_statements
+from fairdice_protocol.table.record import Gap, Record, compare_records, signed_statements, vouches_for
 
 from ..files import Unreadable, is_record, is_witness, parse_json, read_text
 from .records import anchors_used, load_record
@@ -28,7 +28,7 @@ def hold_against(
             checkers.append(anchor)
         elif statements := signed_statements(anchor):
             compare_records(record, anchor)
-            compared = compared or max(statement.count for statement in statements) >= record.length - 1
+            compared = compared or vouches_for(statements, record)
         else:
             raise Unreadable("invalid_arguments", "bad_witness", path=path, detail="the house signed none of it")
         note_anchor(report, anchor, path)

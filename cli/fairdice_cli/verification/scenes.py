@@ -6,7 +6,7 @@ from fairdice_client.scenes.checker import SceneChecker
 from fairdice_protocol.scene.gaps import find_scene_gap
 from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.record import Record, replay_record, signed_length
+from fairdice_protocol.table.record import Record, replay_record, signed_statements, vouches_for
 from fairdice_protocol.table.signing import same_house
 from fairdice_protocol.tabletop.drand import trusting
 from fairdice_protocol.tabletop.hidden.entries import Json
@@ -56,6 +56,8 @@ def hold_journal_against(anchors: Anchors, name: str, entries: list[Json], repor
             return Report.failure(Verdict.INVALID, Code.WRONG_HOUSE_KEY, Sentence(Code.WRONG_HOUSE_KEY))
         logged = [entry["hash"] for entry in json.loads(scene.journal.export())["entries"]]
         ours = [entry["hash"] for entry in entries]
+        if ours and logged[:1] != ours[:1]:  # Any scene may have the same name.
+            raise Unreadable("invalid_arguments", "other_table", path=path)
         if logged[: len(ours)] != ours[: len(logged)]:
             return Report.failure(Verdict.INVALID, "journal_differs", Sentence("journal_differs", path=path))
         if len(ours) > len(logged):
@@ -74,7 +76,7 @@ def hold_journal_against(anchors: Anchors, name: str, entries: list[Json], repor
 def _scene_in(anchor: SceneChecker | Record, path: str) -> Scene | None:
     if not isinstance(anchor, Record):
         return anchor.state
-    if signed_length(anchor) < anchor.length - 1:
+    if not vouches_for(signed_statements(anchor), anchor):
         raise Unreadable("invalid_arguments", "bad_witness", path=path, detail="the house has not signed all of it")
     return replay_record(anchor, Scene) if anchor.opening().is_scene else None
 

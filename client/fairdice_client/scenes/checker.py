@@ -56,6 +56,8 @@ class SceneChecker(LogChecker[Scene]):
 
     def _follow(self, scene: Scene, event: Event, data: bytes) -> None:
         is_in_our_name = isinstance(event, events.MemberEvent) and event.seat == self.seat
+        # A house must not refuse a roll, see the next one, and then log whichever it likes.
+        self.intents = [intent for intent in self.intents if not intent.refusal] if is_in_our_name else self.intents
         answered = self._intents_answered_by(scene, event, is_in_our_name=is_in_our_name)
         if isinstance(event, events.Entered):
             self._check_seating(event.seat, event.player_id)

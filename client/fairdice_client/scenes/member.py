@@ -14,7 +14,7 @@ from fairdice_protocol.scene.commands import AnySceneCommand
 from fairdice_protocol.scene.peeking import Peek, Shown
 from fairdice_protocol.scene.rolls import Asked
 from fairdice_protocol.scene.round import Round
-from fairdice_protocol.scene.state import MASTER, Scene, refusing
+from fairdice_protocol.scene.state import BEST_EFFORT_MS, MASTER, Scene, refusing
 from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.events import Event
 from fairdice_protocol.table.invitation import SceneInvitation, invitation_for
@@ -198,7 +198,12 @@ class Member(Follower[SceneChecker]):
         return super()._is_settled() and not self.scene.owed
 
     async def _dice_of(self, found: Round) -> SealedRound:
-        await self.until(lambda: found.seal or found.dropped)
+        due = self.scene.chain.due(found.beacon_round) if found.beacon_round else 0
+        wait = max(due - self.scene.now / 1000, 0) + BEST_EFFORT_MS / 1000 + self._options.patience
+        try:
+            await asyncio.wait_for(self.until(lambda: found.seal or found.dropped), wait)
+        except TimeoutError:
+            raise Refused(Code.UNAVAILABLE, "the beacon is long overdue; lock again to go on waiting") from None
         shown = None if found.dropped else await self._peek(found.terms.number, or_else=lambda: self.closed)
         if shown is None:
             raise Refused(Code.TABLE_CLOSED, "the scene has closed")

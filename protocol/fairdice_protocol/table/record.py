@@ -110,6 +110,12 @@ def signed_length(record: Record) -> int:
     return 0
 
 
+def vouches_for(statements: list[Receipt], record: Record) -> bool:
+    """Whether one of them covers as many events as the record has. Nothing signs a final signature."""
+    ends_signed = bool(record.events) and record.events[-1].startswith('{"type":"signed"')
+    return any(statement.count >= len(record.events) - ends_signed for statement in statements)
+
+
 def compare_records(one: Record, other: Record) -> None:
     """Refuses if the house signed two different accounts. Both must be of one table, under one key."""
     theirs, ours = signed_statements(other), signed_statements(one)

@@ -199,8 +199,11 @@ class Session:
         """A log that is full is ended, and so revealed. A closed scene can still reveal, which its journal bounds."""
         limits, dealer = self._house.config.limits, room.dealer
         size = dealer.state.size if isinstance(dealer, SceneDealer) else 0
-        is_full = len(room.log.events) >= limits.log_events or size >= limits.log_bytes
-        if is_full and dealer and dealer.state.deadline is not None:
+        used = max(len(room.log.events) / limits.log_events, size / limits.log_bytes)
+        if isinstance(dealer, SceneDealer) and self._seat != MASTER and used >= 0.5:
+            # Ending a scene turns its veils, which no player may bring about.
+            raise RuleError(Code.LOG_FULL, "the rest of this scene's log is kept for its game master")
+        if used >= 1 and dealer and dealer.state.deadline is not None:
             self._house.end(room)
             raise RuleError(Code.LOG_FULL, "the log has reached this house's limit, so it has been ended")
 

@@ -5,7 +5,8 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from fairdice_client import Check, Claims, Sheets, Wound
+from fairdice_client import Attack, Check, Claims, Foe, Hero, Sheets, Spell, Wound
+from fairdice_protocol.messages import MAX_EVENT_BYTES
 from fairdice_protocol.scene import commands, events
 from fairdice_protocol.scene import dealer as dealing
 from fairdice_protocol.scene.dealer import SceneDealer
@@ -14,7 +15,7 @@ from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.errors import RuleError
 from fairdice_protocol.table.events import Halted, Signed
 from fairdice_protocol.table.log import Log
-from fairdice_protocol.table.wire import encode
+from fairdice_protocol.table.wire import checked, encode
 from fairdice_protocol.tabletop.drand import CHAINS, trusting
 from fairdice_protocol.tabletop.rounds import making, tape
 from fairdice_protocol.tabletop.rounds.derivation import key_for
@@ -216,3 +217,25 @@ def test_best_effort_waits_half_a_minute_and_required_for_ever():
         due = 1000 * stage.scene.chain.due(stage.scene.awaited_beacon)
         assert not stage.scene.may_go_without_beacon(due + 29_999)
         assert stage.scene.may_go_without_beacon(due + 30_000) == (policy == "best-effort")
+
+
+def test_a_veil_cannot_cost_a_hero_its_rescue():
+    stage = Stage(beacon="none").lock().land(replace(TOLD, settles={"Bo": "dead"}), (TAM.id,))
+    assert stage.scene.settled == {} and stage.close().audited().settled == {BO.id: "stable"}
+
+
+def test_the_largest_round_fits_in_a_frame():
+    def long(n, length):
+        return f"{n:02}" + "ΐ" * (length - 2) if length == 60 else f"{n:02}" + "🎲" * (length - 2)
+
+    spell = Spell(long(0, 40), "1d100")
+    heroes = [Hero(f"{n:08}{MARA.id[8:]}", long(n, 40), weapon="5d100", working=spell, savage=True) for n in range(24)]
+    foes = [Foe(f"{n:024}", long(n + 50, 40), attacks=(Attack(30, "4d100"),) * 6) for n in range(24)]
+    stage = Stage(beacon="none").send(0, commands.Muster, checked(Sheets(tuple(heroes), tuple(foes))))
+    for hero in heroes:
+        stage.send(0, commands.Declare, 1, Declaration(hero.id, spell=spell))
+    checks = tuple(Check(hero.id, "🎲" * 60, foe=foes[0].ref, stabilises=hero.id) for hero in heroes * 2)
+    wounds = tuple(Wound(hero.id, heroes[n // 24].id, 99) for n, hero in enumerate(heroes * 2))
+    facts = [{long(n + first, 60): long(n, 60) for n in range(16)} for first in (0, 20)]
+    stage.send(0, commands.Lock, 1).land(checked(Claims("🎲" * 4000, checks, wounds, *facts)))
+    assert MAX_EVENT_BYTES / 2 < max(map(len, stage.audited().log.events)) < MAX_EVENT_BYTES * 3 / 4

@@ -41,16 +41,33 @@ def test_a_narrator_cannot_grant_an_edge_lower_an_armour_or_roll_a_fourth_die():
 
 def test_damage_is_capped_at_what_was_rolled_and_a_miss_deals_none():
     wounds = (
-        [Wound("Mara", "wolf", 99)] * 5
+        [Wound("Mara", "wolf", 99)] * 3
         + [Wound("Mara", "wolf", 99, "spell")] * 2
         + [Wound("Tam", "wolf", 1, "working")]
     )
     spell = sum(TAPE.faces[f"hero:{MARA.id}:spell"]) + 1
-    assert [one.amount for one in turn(wounds=wounds).wounds] == [*TAPE.weapon_rolls(MARA), 0, spell, 0, 1]
+    assert [
+        one.amount
+        for one in turn((20, 20, 20), wounds=wounds[:3], checks=(Check("Mara", "attack", foe="wolf"),) * 3).wounds
+        + turn(wounds=wounds[3:]).wounds
+    ] == [*TAPE.weapon_rolls(MARA)[:3], spell, 0, 1]
     missed = turn(checks=(Check("Mara", "attack", foe="The wolf"),), wounds=(Wound("Mara", "wolf", 3),))
     assert missed.wounds[0].amount == 0 and missed.corrections == {"damage": 1}
     hits = [blow.damage for blow in TAPE.blows(WOLF) if blow.hits(TAM.armour)]
     assert hits and [one.amount for one in turn(wounds=[Wound("wolf", "Tam", 99)] * 3).wounds] == [*hits, 0, 0][:3]
+
+
+def test_leaving_the_attack_out_does_not_get_a_wound_past_it():
+    for d20s, amount in (((1, 20, 20), 0), ((20, 1, 1), 2)):
+        corrected = turn(d20s, wounds=(Wound("Mara", "wolf", 2),) * 2)
+        assert ([one.die for one in corrected.checks], [one.amount for one in corrected.wounds]) == (
+            [d20s[0]],
+            [amount, 0],
+        )
+
+
+def test_an_ability_that_is_no_word_once_tidied_is_dropped():
+    assert turn(checks=(Check("Mara", " "), Check("Mara", "İ" * 31))).corrections == {"dropped": 2}
 
 
 def test_a_settled_fact_holds_against_later_claims():

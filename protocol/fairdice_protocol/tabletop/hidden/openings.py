@@ -8,6 +8,7 @@ from .php_json import MAX_DEPTH, depth, spelled
 
 _LEVELS_ABOVE_AN_OPENING = 3
 _ENTRY_BYTES = 1300  # More than an entry takes beside its opening, with the longest scene and roller.
+_LARGEST_ROLL_BYTES = 100_000  # More than 300 dice and 256 characters of arithmetic take, with the closing entry.
 
 
 def canonical(expression: str) -> str:
@@ -28,7 +29,7 @@ def make_opening(scene: str, position: int, expression: str, seed: bytes, roundi
 
 def size_with(opening: Json, size: int) -> int:
     """The bytes that a journal of that size may grow to once this roll is revealed too. It must stay readable."""
-    size += 2 * _ENTRY_BYTES + len(spelled(opening).encode())
-    if depth(opening) + _LEVELS_ABOVE_AN_OPENING > MAX_DEPTH or size + 2 * _ENTRY_BYTES > MAX_BYTES:
-        raise ValueError("revealing this roll would make the journal too deep or too large to read")
-    return size
+    # The room is judged before the result is, or a full journal would take low rolls and refuse high ones.
+    if depth(opening) + _LEVELS_ABOVE_AN_OPENING > MAX_DEPTH or size + _LARGEST_ROLL_BYTES > MAX_BYTES:
+        raise ValueError("revealing this roll could make the journal too deep or too large to read")
+    return size + 2 * _ENTRY_BYTES + len(spelled(opening).encode())

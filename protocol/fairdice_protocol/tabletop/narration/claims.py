@@ -16,10 +16,11 @@ T = TypeVar("T")
 MAX_STORY = 4000
 MAX_CLAIMS = 48  # Of checks, and again of wounds.
 MAX_FACTS = 16
+MAX_WORD = 60
 
 _NOT_PROSE = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
-Word = Annotated[str, Meta(pattern=PLAIN, min_length=1, max_length=60)]
+Word = Annotated[str, Meta(pattern=PLAIN, min_length=1, max_length=MAX_WORD)]
 Number = Annotated[int, Meta(ge=-9999, le=9999)]
 Edge = Literal["none", "advantage", "disadvantage"]
 Facts = Annotated[dict[Word, Word], Meta(max_length=MAX_FACTS)]
@@ -79,19 +80,22 @@ class Claims(Struct, frozen=True, omit_defaults=True):
         return cls(story, tuple(checks), tuple(wounds), states, settles, min(lost, MAX_CLAIMS))
 
     def split(self, sheets: Sheets, heroes: Collection[str]) -> tuple["Claims", "Claims"]:
-        """The checks and wounds that those heroes make, and all the rest."""
+        """What those heroes do, with the facts about anyone whom they try to stabilise; and all the rest."""
+        tended = (sheets.hero(one.stabilises) for one in self.checks if _is_among(sheets, one.hero, heroes))
+        patients = {hero.id for hero in tended if hero}
 
-        def is_theirs(name: str) -> bool:
-            return (hero := sheets.hero(name)) is not None and hero.id in heroes
+        def part(of: Claims, theirs: bool) -> Claims:
+            return msgspec.structs.replace(
+                of,
+                checks=tuple(one for one in self.checks if _is_among(sheets, one.hero, heroes) == theirs),
+                wounds=tuple(one for one in self.wounds if _is_among(sheets, one.source, heroes) == theirs),
+                states={who: state for who, state in self.states.items() if _is_among(sheets, who, patients) == theirs},
+                settles={
+                    who: state for who, state in self.settles.items() if _is_among(sheets, who, patients) == theirs
+                },
+            )
 
-        theirs, rest = (
-            {
-                "checks": tuple(check for check in self.checks if is_theirs(check.hero) == wanted),
-                "wounds": tuple(wound for wound in self.wounds if is_theirs(wound.source) == wanted),
-            }
-            for wanted in (True, False)
-        )
-        return msgspec.structs.replace(Claims(), **theirs), msgspec.structs.replace(self, **rest)
+        return part(Claims(), True), part(self, False)
 
 
 class Turn(Struct, frozen=True):
@@ -102,6 +106,10 @@ class Turn(Struct, frozen=True):
     facts: dict[str, str]
     settled: dict[str, str]
     corrections: dict[Correction, Count]
+
+
+def _is_among(sheets: Sheets, name: str, heroes: Collection[str]) -> bool:
+    return (hero := sheets.hero(name)) is not None and hero.id in heroes
 
 
 def _items(value: object) -> list[Any]:

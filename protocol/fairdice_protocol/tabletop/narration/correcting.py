@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from ..rounds.sheets import Foe, Hero, Sheets, key_of
 from ..rounds.tape import Tape
-from .claims import Check, Claims, Correction, Edge, Turn, Wound
+from .claims import MAX_WORD, Check, Claims, Correction, Edge, Turn, Wound
 
 STABLE = "stable"
 DEFAULT_DC = 10
@@ -14,13 +14,20 @@ DEFAULT_DC = 10
 def correct(claims: Claims, tape: Tape, d20s: Mapping[str, Sequence[int]], settled: Mapping[str, str]) -> Turn:
     """`d20s` are each hero's, by id. `settled` holds the facts of earlier turns; add `turn.settled` to it."""
     editor = _Editor(tape, d20s, settled)
-    checks = tuple(filter(None, map(editor.check, claims.checks)))
+    for check in claims.checks:
+        editor.check(check)
     wounds = tuple(filter(None, map(editor.wound, claims.wounds)))
     for facts, lasting in ((claims.settles, True), (claims.states, False)):
         for subject, state in facts.items():
             editor.fact(subject_of(tape.terms.sheets, subject), state.strip().casefold(), lasting)
     editor.count("dropped", claims.unreadable)
-    return Turn(checks, wounds, editor.facts | editor.newly_settled, editor.newly_settled, dict(editor.corrections))
+    return Turn(
+        tuple(editor.checks),
+        wounds,
+        editor.facts | editor.newly_settled,
+        editor.newly_settled,
+        dict(editor.corrections),
+    )
 
 
 def subject_of(sheets: Sheets, name: str) -> str:
@@ -37,6 +44,7 @@ def edge_of(hero: Hero, ability: str) -> Edge:
 class _Editor:
     def __init__(self, tape: Tape, d20s: Mapping[str, Sequence[int]], settled: Mapping[str, str]) -> None:
         self.corrections = Counter[Correction]()
+        self.checks: list[Check] = []
         self.facts: dict[str, str] = {}
         self.newly_settled: dict[str, str] = {}
         self._tape = tape
@@ -52,14 +60,14 @@ class _Editor:
         if times:
             self.corrections[kind] += times
 
-    def check(self, claim: Check) -> Check | None:
+    def check(self, claim: Check) -> None:
         """A hero's checks take its d20s in order: one each, or two with an edge."""
         hero, foe, ability = self._sheets.hero(claim.hero), self._sheets.find(claim.foe), claim.ability.strip().lower()
         edge = edge_of(hero, ability) if hero else "none"
         left, needed = self._d20s.get(hero.id, []) if hero else [], 1 if edge == "none" else 2
-        if hero is None or len(left) < needed or (claim.foe and foe is None):
+        if hero is None or len(left) < needed or (claim.foe and foe is None) or not 0 < len(ability) <= MAX_WORD:
             self.count("dropped")
-            return None
+            return
         die = (min if edge == "disadvantage" else max)(left.pop(0) for _ in range(needed))
         modifier = hero.modifiers.get(ability, 0)
         dc = foe.armour if foe else DEFAULT_DC if claim.dc is None else claim.dc
@@ -75,7 +83,9 @@ class _Editor:
         if patient and patient.dying and success and patient.id not in self._settled:
             self.newly_settled[patient.id] = STABLE
         whom = (key_of(one) if one else None for one in (foe, patient))
-        return Check(hero.id, ability, dc, next(whom), next(whom), die, edge, modifier, die + modifier, success)
+        self.checks.append(
+            Check(hero.id, ability, dc, next(whom), next(whom), die, edge, modifier, die + modifier, success)
+        )
 
     def wound(self, claim: Wound) -> Wound | None:
         source, target = self._sheets.find(claim.source), self._sheets.find(claim.target)
@@ -101,6 +111,10 @@ class _Editor:
 
     def _stroke(self, hero: Hero, target: Hero | Foe, means: str) -> int:
         pair = hero.id, key_of(target)
+        if means == "weapon" and pair not in self._hits:  # The narrator has left out the attack, so it is made here.
+            self.count("outcome")
+            self.check(Check(hero.id, "attack", foe=key_of(target)))
+            self._hits.setdefault(pair, 0)
         if self._hits.get(pair) == 0:
             return 0
         if pair in self._hits:
