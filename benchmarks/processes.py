@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,12 +22,16 @@ def serving(*command: str | Path) -> Iterator[Served]:
     allow_many_sockets()
     environment = os.environ | {"NODE_ENV": "production"}
     environment.pop("NODE_EXTRA_CA_CERTS", None)  # Node would load them all, though nothing here uses TLS.
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True, env=environment) as server,
+    ):
         try:
             assert server.stdout is not None
             announcement = next((line for line in server.stdout if line.startswith("Serving on ")), None)
             if announcement is None:
-                raise RuntimeError(f"the server did not start: {' '.join(map(str, command))}")
+                log.seek(0)
+                raise RuntimeError(f"the server did not start: {log.read()}")
             yield announcement.split()[-1], psutil.Process(server.pid)
         finally:
             server.terminate()

@@ -10,13 +10,14 @@ from typing import get_args
 import jsonschema
 import pytest
 
+from fairdice_cli.commands.scene import ACTIONS
 from fairdice_cli.main import COMMANDS
 from fairdice_protocol.messages import FromClient, FromHouse
 from fairdice_protocol.table.errors import Code
 from tests.support.needs import ROOT, program
 from tests.support.network import FAIRDICE
 
-PAGES = [ROOT / "README.md", ROOT / "vectors/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "vectors/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def run(*command, cwd):
@@ -29,13 +30,13 @@ def test_the_specification_names_every_message_and_code():
     assert [name for name in names if f"`{name}`" not in text] == []
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [*COMMANDS, *(f"scene {action}" for action in ACTIONS)])
 def test_every_flag_is_in_the_manual(command, cli, capsys):
     with pytest.raises(SystemExit):
-        cli(command, "--help")
-    manual = (ROOT / "docs/commands.md").read_text()
+        cli(*command.split(), "--help")
+    manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("commands", "server", "scenes"))
     flags = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
-    assert f"`{command}`" in manual and [flag for flag in flags if flag not in manual] == []
+    assert f"`{command.split()[-1]}" in manual and [flag for flag in flags if flag not in manual] == []
 
 
 def test_links_lead_somewhere():
@@ -44,7 +45,7 @@ def test_links_lead_somewhere():
 
 
 def test_code_in_the_manual_comes_from_the_examples():
-    examples = "".join(path.read_text() for path in (ROOT / "examples").glob("*.*"))
+    examples = "".join(path.read_text() for path in (ROOT / "examples").rglob("*.*") if path.suffix != ".pyc")
     blocks = [
         block for page in PAGES for block in re.findall(r"```(?:python|js)\n(.*?)```", page.read_text(), re.DOTALL)
     ]

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from fairdice_server import Config, Limits
-from fairdice_server.config import USUAL_CONNECTIONS, USUAL_OPEN_TABLES, USUAL_REQUEST_RATE
+from fairdice_server.config import USUAL_CONNECTIONS, USUAL_DOWNLOAD_RATE, USUAL_OPEN_TABLES, USUAL_REQUEST_RATE
 from fairdice_web.site import pages
 
 from .arguments import Failure, beacon_key, between
@@ -17,6 +17,7 @@ _LIMITS = {
     "connections": _PER_ADDRESS.format(USUAL_CONNECTIONS),
     "open_tables": _PER_ADDRESS.format(USUAL_OPEN_TABLES),
     "request_rate": f"new connections a second, {_PER_ADDRESS.format(USUAL_REQUEST_RATE)}",
+    "download_rate": f"bytes of proofs and records a second, {_PER_ADDRESS.format(USUAL_DOWNLOAD_RATE)}",
     "message_rate": "a second, on one connection; anything but a play or a roll counts as more",
     "spectators": "at one table or scene",
     "log_events": "in one table or scene",

@@ -16,6 +16,7 @@ LOOPBACK = ("127.0.0.0/8", "::1")
 USUAL_CONNECTIONS = 1000
 USUAL_OPEN_TABLES = 500
 USUAL_REQUEST_RATE = 200
+USUAL_DOWNLOAD_RATE = 2_000_000
 
 
 class CannotStart(Exception):
@@ -32,6 +33,7 @@ class Limits:
     connections: int | None = None
     open_tables: int | None = None
     request_rate: int | None = None  # New connections a second. Ten seconds' worth may come at once.
+    download_rate: int | None = None  # Bytes of proofs and records a second, likewise.
 
     message_rate: int = 10_000  # A second, on one connection. Anything but a play or a roll counts as fifty.
     spectators: int = 1000  # At one table or scene, on one node.

@@ -8,15 +8,15 @@ from fairdice_protocol.table.wire import encode
 from .counters import counts_of, counts_of_scene
 from .keys import Keys
 from .room import Room
-from .storage.base import Details
+from .storage.base import NEVER, Details
 
 
 def details_of(room: Room, events: list[bytes], keys: Keys, *, shared: bool) -> Details:
     dealer = room.dealer
     over = dealer is None or dealer.state.over
-    details = Details(
-        room.stored, room.wake_at if shared or room.sleepy else None, over, room.opener, None, room.passes
-    )
+    wake_at = room.wake_at
+    stored_wake_at = wake_at if shared or room.sleepy or wake_at == NEVER else None
+    details = Details(room.stored, stored_wake_at, over, room.opener, passes=room.passes)
     room.passes = {}
     if dealer is None or not events or dealer.revision == room.stored_revision:
         return details

@@ -18,9 +18,10 @@ T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
-# Commits are spaced out so that tables can share one. With few tables there is nobody to wait for.
+# Commits are spaced out so that tables can share one. With few at play there is nobody to wait for.
 _SPACING_PER_TABLE = 20e-6
 _MAX_SPACING = 0.003
+_AT_PLAY_SECONDS = 0.5
 _RETRY_SECONDS = 0.25
 
 
@@ -80,6 +81,7 @@ class Ledger:
         self.committed_at, self.fresh_until = batch.at, batch.at + STALL_MS
 
     async def run(self) -> None:
+        at_play, were_at_play, counted_at = set[Room](), 0, 0.0
         while True:
             await self._work.wait()
             self._work.clear()
@@ -92,8 +94,14 @@ class Ledger:
             if stale:
                 await self._catch_up(stale)
             for callback in callbacks:
-                callback()
-            spacing = min(_MAX_SPACING, _SPACING_PER_TABLE * len(self._house.rooms))
+                try:
+                    callback()
+                except Exception:  # One connection's trouble must not stop every table.
+                    logger.exception("an internal error, while answering a connection")
+            at_play.update(rooms)
+            if began > counted_at + _AT_PLAY_SECONDS:
+                at_play, were_at_play, counted_at = set(), len(at_play), began
+            spacing = min(_MAX_SPACING, _SPACING_PER_TABLE * max(len(at_play), were_at_play))
             if (pause := began + spacing - time.monotonic()) > 0.001:
                 await asyncio.sleep(pause)
 

@@ -16,7 +16,7 @@ from fairdice_protocol.table.state import Table
 
 from .config import CannotStart
 from .keys import Keys
-from .storage.base import MOVED, Rows, Store
+from .storage.base import MOVED, Rows, Store, StoreFailed
 from .storage.opening import open_store, sqlite_path
 
 
@@ -56,7 +56,7 @@ async def back_up(data: Path, url: str | None, path: Path) -> int:
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
         async with opened(data, url, visiting=True) as store, opened(data, str(draft), visiting=False) as copy:
-            await copy.load(_with_every_table_ordered_ended(store.dump()))
+            await copy.load(_with_every_table_ordered_ended(_without_the_mark(store.dump())))
             count = len(await copy.open_tables())
         draft.chmod(0o600)
         os.replace(draft, path)
@@ -72,7 +72,8 @@ async def restore(path: Path, data: Path, url: str | None) -> int:
                 raise CannotStart(f"{path} is not a backup of a house")
             await Keys.check_against(data, backup)
             async with opened(data, url, visiting=False) as store:
-                await _copy(_with_every_table_ordered_ended(backup.dump()), store)
+                await _check_empty(store)
+                await store.load(_with_every_table_ordered_ended(backup.dump()))
                 return len(await store.open_tables())
 
 
@@ -82,17 +83,28 @@ async def move(data: Path, source_url: str | None, url: str) -> int:
     if path is None or not path.is_file() or sqlite_path(data, url):
         raise CannotStart("a move is from an SQLite file that exists, to postgresql://...")
     async with opened(data, source_url, visiting=False) as source, opened(data, url, visiting=False) as store:
-        await Keys.check_against(data, source)
         settings = await source.settings()
-        await _copy(source.dump(), store)
-        await source.change_settings(settings, settings | {MOVED: "yes"})
+        await Keys.check_against(data, source)
+        await _check_empty(store)
+        marked = settings | {MOVED: "yes"}
+        await source.change_settings(settings, marked)  # First, so that no crash leaves two that can serve.
+        try:
+            await store.load(_without_the_mark(source.dump()))
+        except StoreFailed:
+            if not await store.settings():
+                await source.change_settings(marked, settings)
+            raise
         return len(await store.open_tables())
 
 
-async def _copy(dump: AsyncIterator[Rows], store: Store) -> None:
+async def _check_empty(store: Store) -> None:
     if await store.settings():
         raise CannotStart("the database to be written is in use by a house; give an empty one")
-    await store.load(dump)
+
+
+async def _without_the_mark(dump: AsyncIterator[Rows]) -> AsyncIterator[Rows]:
+    async for name, rows in dump:
+        yield name, [row for row in rows if row[0] != MOVED] if name == "house" else rows
 
 
 async def _with_every_table_ordered_ended(dump: AsyncIterator[Rows]) -> AsyncIterator[Rows]:

@@ -129,7 +129,7 @@ class Server:
             await asyncio.sleep(_TICK_SECONDS)
             self.house.tick()
             now, connections = time.monotonic(), list(self.connections)
-            self.gate.forget_the_departed(now)
+            self.gate.forget_the_departed()
             for first in range(0, len(connections), _CONNECTIONS_AT_A_TIME):
                 await asyncio.sleep(0)
                 for connection in connections[first : first + _CONNECTIONS_AT_A_TIME]:

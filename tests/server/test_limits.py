@@ -8,7 +8,7 @@ from websockets.frames import Frame, Opcode
 
 import fairdice_client as fairdice
 from fairdice_client import GameOver, Refused, Settings, Timing, Verdict
-from fairdice_server import Config, Limits
+from fairdice_server import Config, Limits, operating
 from fairdice_server.network.gate import Gate
 from fairdice_server.testing.relay import Clock
 from tests.support.network import Embedded, Wire, eventually, get, prepare, roll_in_turn, seat_two, two_seats
@@ -165,3 +165,26 @@ async def test_a_table_that_is_out_of_memory_is_given_back_the_time_that_the_hou
         async with fairdice.resume(seats[1].witness_path) as second:
             assert (await second.roll()).index == 1 and second.table.clock.reserve == [0, 0]
             assert sum(b'"paused"' in line for line in second.table.log.events) == 2
+
+
+async def test_downloads_are_limited_by_their_size(tmp_path):
+    async with limited(tmp_path, download_rate=100) as house, two_seats(house.url) as seats:
+        await seats[0].leave()
+        assert [(await get(f"{house.url}/records/{seats[0].table.id}"))[0] for _ in range(2)] == [200, 429]
+
+
+async def test_a_token_waits_in_one_line_only(house):
+    first, second = await Wire.dial(house.url), await Wire.dial(house.url)
+    await first.open("match", settings={"app": 1})
+    await second.open("match", settings={"app": 2}, token=first.token)
+    assert (await first.next("error"))["code"] == "replaced" and len(house.server.lobby.queue.waiters) == 1
+
+
+async def test_a_closed_scene_that_withholds_a_roll_needs_no_ending_and_costs_its_address_nothing(tmp_path, database):
+    async with Embedded(tmp_path, database=database, linger=0, limits=Limits(open_tables=1)) as house:
+        async with fairdice.found_scene(house.url, "cave") as master:
+            hidden = await master.hide("d6")
+            assert not await operating.end(house.server.house.store, [master.scene.id], patience=15)
+        await eventually(lambda: not house.server.house.rooms)
+        async with fairdice.create(house.url), fairdice.resume_scene(master.witness_path) as master:
+            assert master.scene.closed and await master.show(hidden["roll"]) == hidden

@@ -100,6 +100,21 @@ async def test_guests_are_off_unless_turned_on_and_never_see_a_sites_table(site)
         assert (await refusal(site.url, ticket(table=guest.table.id)))[0] == "ticket_disagrees"
 
 
+async def test_a_guest_cannot_slip_in_as_a_ticket_opens_the_table(site, monkeypatch):
+    site.config["guests"] = True
+    await site.restart()
+    house, read = site.server.house, site.server.house.store.read
+
+    async def opened_meanwhile(firsts):
+        monkeypatch.undo()
+        site.server.lobby._open_for(site.server.lobby._tickets.check(ticket()), "terms")
+        return await read(firsts)
+
+    monkeypatch.setattr(house.store, "read", opened_meanwhile)
+    table_id = site.server.lobby._tickets.check(ticket()).table_id
+    assert (await (await Wire.dial(site.url)).open("watch", tableId=table_id))["code"] == "ticket_required"
+
+
 async def test_a_seat_outlives_its_ticket_and_another_device_must_ask_to_take_it(site, tmp_path):
     brief = ticket(exp=int(time.time()) + 2)
     async with fairdice.enter(site.url, ticket(sub="bo")) as second:
@@ -114,6 +129,8 @@ async def test_a_seat_outlives_its_ticket_and_another_device_must_ask_to_take_it
             await roll_in_turn((other, second), 4, 6)
             await other.stop()
             assert "did not witness" in str(await other.result())
+        with pytest.raises(Refused, match="taken this seat over"):
+            await fairdice.enter(site.url, ticket()).__aenter__()
 
 
 async def test_a_client_holds_the_house_to_its_ticket(site, monkeypatch):

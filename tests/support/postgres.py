@@ -12,10 +12,13 @@ from tests.support.network import free_port
 
 
 class Postgres:
+    def __init__(self, parent=None):
+        self._parent = parent
+
     def __enter__(self):
         self._bin = Path(program("pg_ctl")).resolve().parent
         self._user = {"user": "nobody"} if os.geteuid() == 0 else {}  # PostgreSQL will not run as root.
-        self.folder, self.port = tempfile.mkdtemp(prefix="fairdice-pg-"), free_port()
+        self.folder, self.port = tempfile.mkdtemp(prefix="fairdice-pg-", dir=self._parent), free_port()
         if self._user:
             shutil.chown(self.folder, "nobody")
         self._run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C", "data")
@@ -33,6 +36,11 @@ class Postgres:
     def stop(self):
         """As a crash would."""
         self._run("pg_ctl", "stop", "--wait", "-D", "data", "-m", "immediate")
+
+    def revive(self):
+        """A full disk may or may not have stopped it."""
+        if not Path(self.folder, "data/postmaster.pid").exists():
+            self.start()
 
     def new_database(self):
         name = f"house_{secrets.token_hex(4)}"

@@ -109,7 +109,7 @@ def _parser(action: str) -> Parser:
         add("--beacon-key", metavar="HEX", type=beacon_key, help="a test relay's key, to trust as drand's")
     else:
         add("--scene", metavar="NAME", help="its name or the start of its id, if this device is in several")
-    add("--as", "--name", dest="name", metavar="NAME", help="your name in the scene")
+    add("--as", dest="name", metavar="NAME", help="your name in the scene")
     add("--witness", metavar="FILE", help="your seat's witness, if it is not kept in the device's folder")
     add("--json", action="store_true", help="print JSON, one value a line")
     return parser

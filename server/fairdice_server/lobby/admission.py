@@ -19,12 +19,15 @@ from fairdice_protocol.tickets import Ticket
 
 from ..house import House
 from ..room import Room
-from .passes import HOST, SPECTATOR, digest_of, find
+from ..storage.base import Pass
+from .passes import HOST, PER_HOLDER, SPECTATOR, digest_of, find
 from .queue import Queue, Waiter
 from .tickets import TicketChecker
 
 if TYPE_CHECKING:
     from ..network.session import Session
+
+_MOST_HOLDERS = 50  # Of one seat, one after another.
 
 
 class Lobby:
@@ -41,14 +44,14 @@ class Lobby:
             if session.gone:
                 return
             if isinstance(opening, messages.Watch):
-                await self.check_may_read(opening.table_id, None)
-                session.enter(await self._house.room(opening.table_id), SPECTATOR, opening.seen)
+                session.enter(await self.room_to_read(opening.table_id, None), SPECTATOR, opening.seen)
                 return
             assert isinstance(opening, messages.Claim)
             wants_computer = isinstance(opening, messages.Create) and opening.computer
             if wants_computer and self._config.call_computer is None and self._config.admits_guests:
                 raise RuleError(Code.NOT_ALLOWED, "this house has no computer opponent")
-            if held := await find(self._house, "token", opening.token):
+            self.queue.displace(digest_of("token", opening.token))
+            if held := await self._place_of(opening.token):
                 session.enter(await self._house.room(held.table_id), held.seat, opening.seen)
             elif opening.seen or isinstance(opening, messages.Resume):
                 raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to that token")
@@ -60,13 +63,24 @@ class Lobby:
             if wants_computer:
                 await self._invite_computer(opening.token)
 
-    async def check_may_read(self, table_id: str, ticket: str | None) -> None:
+    async def room_to_read(self, table_id: str, ticket: str | None) -> Room:
         """A site's table ids can be guessed, so its tables are shown only to the bearers of its tickets."""
         if ticket is not None and self._tickets and self._tickets.check(ticket).table_id == table_id:
-            return
+            return await self._house.room(table_id)
         self._check_guests()
+        room = await self._house.room(table_id)  # First, or a ticket could open it just after the question below.
         if await find(self._house, "ticketed", table_id):
             raise RuleError(Code.TICKET_REQUIRED, "this table is shown only with a ticket from its site")
+        return room
+
+    async def _place_of(self, token: str) -> Pass | None:
+        held = await find(self._house, "token", token)
+        if held is None or held.seat < 0:
+            return held
+        earlier, seat = divmod(held.seat, PER_HOLDER)
+        if await find(self._house, "holder", f"{held.table_id} {seat} {earlier + 1}"):
+            raise RuleError(Code.REPLACED, "another device has taken this seat over")
+        return Pass(held.table_id, seat)
 
     def _check_guests(self) -> None:
         if not self._config.admits_guests:
@@ -133,7 +147,7 @@ class Lobby:
         raise RuleError(Code.TABLE_CLOSED, "that invitation has expired or was withdrawn; ask for a new one")
 
     async def _closed_table_of(self, token: str) -> tuple[Table, int]:
-        held = await find(self._house, "token", token)
+        held = await self._place_of(token)
         if held is None or held.seat < 0:
             raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to the previous token")
         room = await self._house.room(held.table_id)
@@ -151,25 +165,26 @@ class Lobby:
             raise RuleError(Code.BAD_TICKET, "this house has no ticket key")
         house, ticket = self._house, self._tickets.check(opening.ticket)
         terms = " ".join([ticket.table_id, ticket.terms.digest(), *ticket.player_ids])
-        holder = f"{ticket.table_id} {ticket.seat}"
         try:
             room = await house.room(ticket.table_id)
         except RuleError as error:
             if error.code is not Code.UNKNOWN_TABLE:
                 raise
-            room, is_held = self._open_for(ticket, terms), False
+            room, holders = self._open_for(ticket, terms), 0
         else:
             if not await find(house, "terms", terms):
                 raise RuleError(Code.TICKET_DISAGREES, "that table exists with other settings or other players")
-            is_held = ticket.seat is not None and await find(house, "holder", holder) is not None
+            holders = 0
+            while ticket.seat is not None and await find(house, "holder", f"{room.id} {ticket.seat} {holders}"):
+                holders += 1
             if house.rooms.get(room.id, room) is not room or not (room.dealer or room.stored):
                 return session.open_again()  # Meanwhile its creation lost to another node's.
-        if is_held and not opening.take_over:
+        if holders >= (_MOST_HOLDERS if opening.take_over else 1):
             raise RuleError(Code.SEAT_TAKEN, "another device holds this seat; resume there, or take it over")
         seat = HOST if ticket.role == "host" else SPECTATOR if ticket.seat is None else ticket.seat
-        if seat >= 0 and not is_held:
-            house.ledger.issue(room, digest_of("holder", holder), seat)
-        house.ledger.issue(room, digest_of("token", opening.token), seat)
+        if seat >= 0:
+            house.ledger.issue(room, digest_of("holder", f"{room.id} {seat} {holders}"), seat)
+        house.ledger.issue(room, digest_of("token", opening.token), seat + PER_HOLDER * holders)
         return session.enter(room, seat, 0)
 
     def _open_for(self, ticket: Ticket, terms: str) -> Room:

@@ -33,16 +33,19 @@ class Queue:
         self.on_change: Callable[[], None] = lambda: None
         self._house = house
         self._lines: dict[str, dict[Session, _Here]] = {}
-        self._terms: dict[Session, str] = {}
+        self._waiters: dict[Session, Waiter] = {}
+        self._by_token: dict[bytes, Session] = {}
 
     @property
     def waiters(self) -> list[Waiter]:
-        return [here.waiter for line in self._lines.values() for here in line.values()]
+        return list(self._waiters.values())
+
+    def displace(self, digest: bytes) -> None:
+        """A token holds one place, whatever its new claim is for."""
+        if older := self._by_token.get(digest):
+            older.dismiss(Code.REPLACED, "a newer connection has taken this place in the queue")
 
     def apply(self, session: "Session", waiter: Waiter, settings: Settings, opener: bytes | None) -> None:
-        for older in list(self._lines.get(waiter.terms, {}).values()):
-            if older.waiter.digest == waiter.digest:
-                older.session.dismiss(Code.REPLACED, "a newer connection has taken this place in the queue")
         here, line = _Here(waiter, session, settings, opener), self._lines.get(waiter.terms, {})
         if session.gone:
             return
@@ -51,22 +54,24 @@ class Queue:
         else:
             assert settings.timing is not None
             self._lines.setdefault(waiter.terms, {})[session] = here
-            self._terms[session] = waiter.terms
+            self._waiters[session], self._by_token[waiter.digest] = waiter, session
             session.wait_for_opponent(settings.timing.join_ms / 1000)
             self.on_change()
 
     def withdraw(self, session: "Session") -> None:
-        if (terms := self._terms.pop(session, None)) is not None:
-            del self._lines[terms][session]
-            if not self._lines[terms]:
-                del self._lines[terms]
+        if waiter := self._waiters.pop(session, None):
+            del self._by_token[waiter.digest], self._lines[waiter.terms][session]
+            if not self._lines[waiter.terms]:
+                del self._lines[waiter.terms]
             self.on_change()
 
     def meet(self, elsewhere: list[Waiter], seated: Collection[bytes]) -> None:
         """Pairs with other nodes' waiters. The newer of two does it, and a token's pass can be stored only once."""
         lines: dict[str, list[Waiter]] = {}
         for waiter in sorted(elsewhere, key=lambda waiter: waiter.since):
-            if waiter.digest not in seated and waiter.digest not in self._house.ledger.unstored_passes:
+            if not any(
+                waiter.digest in taken for taken in (seated, self._by_token, self._house.ledger.unstored_passes)
+            ):
                 lines.setdefault(waiter.terms, []).append(waiter)
         for here in [here for line in self._lines.values() for here in line.values()]:
             line = lines.get(here.waiter.terms, [])

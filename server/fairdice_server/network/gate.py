@@ -5,10 +5,11 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from math import inf
 
 from fairdice_protocol.table.errors import Code, RuleError
 
-from ..config import USUAL_CONNECTIONS, USUAL_OPEN_TABLES, USUAL_REQUEST_RATE, CannotStart, Config
+from ..config import USUAL_CONNECTIONS, USUAL_DOWNLOAD_RATE, USUAL_OPEN_TABLES, USUAL_REQUEST_RATE, CannotStart, Config
 
 logger = logging.getLogger(__name__)
 
@@ -18,10 +19,32 @@ _BURST_SECONDS = 10
 _ONE_SUBSCRIBER = 64  # Bits of an IPv6 address. Whoever has one has them all.
 
 
+class _Allowance:
+    """So much a second, and ten seconds' worth at once. With a rate of None, it never runs out."""
+
+    __slots__ = ("_left", "_since", "rate")
+
+    def __init__(self, rate: int | None) -> None:
+        self.rate = rate
+        self._left, self._since = inf, time.monotonic()
+
+    @property
+    def seconds_left(self) -> float:
+        """Negative while in debt."""
+        if self.rate is None:
+            return _BURST_SECONDS
+        now = time.monotonic()
+        self._left, self._since = min(self._left + now - self._since, _BURST_SECONDS), now
+        return self._left
+
+    def spend(self, amount: int) -> None:
+        self._left = self.seconds_left - amount / (self.rate or inf)
+
+
 class Caller:
     """One address. A limit of None is no limit."""
 
-    __slots__ = ("_allowance", "_most", "_rate", "_since", "_warned", "address", "connections", "open_tables")
+    __slots__ = ("_downloads", "_most", "_requests", "_warned", "address", "connections", "open_tables")
 
     def __init__(self, address: str, config: Config, is_local: bool) -> None:
         def limit(chosen: int | None, usual: int) -> int | None:
@@ -31,35 +54,38 @@ class Caller:
         self.connections = 0
         self.open_tables = limit(config.limits.open_tables, USUAL_OPEN_TABLES)
         self._most = limit(config.limits.connections, USUAL_CONNECTIONS)
-        self._rate = limit(config.limits.request_rate, USUAL_REQUEST_RATE)
-        self._allowance = float(_BURST_SECONDS * (self._rate or 0))
-        self._since = time.monotonic()
+        self._requests = _Allowance(limit(config.limits.request_rate, USUAL_REQUEST_RATE))
+        self._downloads = _Allowance(limit(config.limits.download_rate, USUAL_DOWNLOAD_RATE))
         self._warned = False
 
     @property
     def is_overrun(self) -> bool:
         """So far past its limits that even a refusal is too much work."""
-        return self.connections > 2 * (self._most or self.connections) + 10 or self._allowance < -(self._rate or 0)
+        return self.connections > 2 * (self._most or self.connections) + 10 or self._requests.seconds_left < -1
+
+    @property
+    def is_forgettable(self) -> bool:
+        return not self.connections and self._requests.seconds_left == self._downloads.seconds_left == _BURST_SECONDS
+
+    def charge_download(self, size: int) -> None:
+        """A file of any size may be had while the address is not in debt."""
+        if self._downloads.seconds_left < 0:
+            raise RuleError(Code.RATE_LIMITED, f"one address may download {self._downloads.rate:,} bytes a second")
+        self._downloads.spend(size)
 
     def arrive(self) -> RuleError | None:
         """Counts a new connection, and gives the reason to refuse it."""
         self.connections += 1
+        self._requests.spend(self._requests.seconds_left > -2)  # A flood's debt is soon repaid once it stops.
         refusal = None
-        if self._rate:
-            now = time.monotonic()
-            earned = min(self._allowance + (now - self._since) * self._rate, _BURST_SECONDS * self._rate)
-            self._allowance, self._since = max(earned - 1, -2 * self._rate), now
-            if self._allowance < 0:
-                refusal = RuleError(Code.RATE_LIMITED, f"one address may connect {self._rate} times a second")
+        if self._requests.seconds_left < 0:
+            refusal = RuleError(Code.RATE_LIMITED, f"one address may connect {self._requests.rate} times a second")
         if self._most and self.connections > self._most:
             refusal = RuleError(Code.TOO_MANY_CONNECTIONS, f"one address may have {self._most} connections")
         if refusal and not self._warned:
             self._warned = True
             logger.warning("an address is past a limit", extra={"address": self.address, "code": refusal.code})
         return refusal
-
-    def is_forgettable(self, now: float) -> bool:
-        return not self.connections and now > self._since + _BURST_SECONDS + 2
 
 
 class Gate:
@@ -88,8 +114,8 @@ class Gate:
             self._callers[name] = Caller(name, self._config, address.is_loopback)
         return self._callers[name]
 
-    def forget_the_departed(self, now: float) -> None:
-        self._callers = {name: caller for name, caller in self._callers.items() if not caller.is_forgettable(now)}
+    def forget_the_departed(self) -> None:
+        self._callers = {name: caller for name, caller in self._callers.items() if not caller.is_forgettable}
 
 
 def address_of(text: str) -> Address:

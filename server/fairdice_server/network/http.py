@@ -23,7 +23,7 @@ from fairdice_protocol.table.wire import encode
 from ..config import Page
 from ..counters import published
 from ..storage.base import StoreFailed
-from .gate import Address
+from .gate import Address, Caller
 
 if TYPE_CHECKING:
     from ..server import Server
@@ -81,23 +81,29 @@ class Site:
         if download is None or download[3] not in (None, _SUFFIXES[download[1]]):
             return _plain(HTTPStatus.NOT_FOUND, "Not found.")
         folder, name, _ = download.groups()
-        body = await (house.store.read_proof(name) if folder == "proofs" else self._closed(name, folder, request))
+        caller = self._server.gate.caller(address)
+        caller.charge_download(0)
+        if folder == "proofs":
+            body = await house.store.read_proof(name)
+            caller.charge_download(len(body or b""))
+        else:
+            body = await self._closed(name, folder, request, caller)
         if body is None:
             return _plain(HTTPStatus.NOT_FOUND, "There is no such file. It exists only once play has ended.")
         saved_as = {"Content-Disposition": f'attachment; filename="{name}{_SUFFIXES[folder]}"'}
         return response(HTTPStatus.OK, (_TEXT if folder == "matches" else _JSON) | saved_as, body)
 
-    async def _closed(self, table_id: str, folder: str, request: Request) -> bytes | None:
+    async def _closed(self, table_id: str, folder: str, request: Request, caller: Caller) -> bytes | None:
         house = self._house
         bearer = next((header.split()[-1] for header in request.headers.get_all("Authorization") if header), None)
-        await self._server.lobby.check_may_read(table_id, bearer)
-        room = await house.room(table_id)
+        room = await self._server.lobby.room_to_read(table_id, bearer)
         if room.dealer and house.store.shared and not house.ledger.failing:  # Another node may have closed it.
             house.ledger.refresh(room)
             await house.ledger.flush()
         if room.dealer and not (isinstance(room.dealer, SceneDealer) and room.dealer.state.closed):
             return None
         events = room.log.events[: room.stored]
+        caller.charge_download(sum(map(len, events)))
         if folder == "records":
             return Record.of(events, (), house.keys.successions).to_json()
         text = None if heading_of(events[0]).is_scene else mat_text(events)

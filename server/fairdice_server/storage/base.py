@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 STALL_MS = 2000  # After this long without a commit from any node, the house was not serving.
-NEVER = 2**62
+NEVER = 2**62  # The waking time of a closed scene that withholds a roll. It keeps its secrets, but needs no ending.
+HAS_A_DEADLINE = f"coalesce(wake_at, 0) < {NEVER}"
 MOVED = "moved"  # The setting that marks a database whose open tables go on in another.
 
 # A log's id, the number of the first new event (which is the head that the writer expects), and the events.

@@ -13,7 +13,7 @@ from typing import Any, Self
 import asyncpg
 
 from ..config import CannotStart
-from .base import RELATIONS, STALL_MS, Batch, Outcome, Pass, Rows, Stored, StoreFailed
+from .base import HAS_A_DEADLINE, RELATIONS, STALL_MS, Batch, Outcome, Pass, Rows, Stored, StoreFailed
 from .schemas import POSTGRES, check_version
 
 NEWS = "fairdice_news"  # The channel that names the logs which have grown.
@@ -122,7 +122,8 @@ class PostgresStore:
         resumed = batch.at - self._heartbeat > STALL_MS
         if resumed:
             await self.query(_NOTE_OUTAGE, batch.at)
-        lost: set[str] = set()
+        owners = {digest: table_id for table_id, one in batch.details.items() for digest in one.passes}
+        lost = {key for key, one in batch.details.items() if any(owners[digest] != key for digest in one.passes)}
         while True:
             try:
                 lost |= await self._write(batch, lost)
@@ -130,7 +131,6 @@ class PostgresStore:
             except StoreFailed as error:
                 if not isinstance(error.__cause__, asyncpg.UniqueViolationError):
                     raise
-                owners = {digest: table_id for table_id, one in batch.details.items() for digest in one.passes}
                 taken = await self.query("SELECT digest FROM passes WHERE digest = ANY ($1)", list(owners))
                 if not (beaten := {owners[digest] for (digest,) in taken} - lost):
                     raise
@@ -157,14 +157,16 @@ class PostgresStore:
 
     async def due(self, now: int) -> dict[str, bool]:
         # No index serves this: one on `wake_at` would have to be rewritten for every roll.
-        sql = "SELECT table_id, ordered = 1 FROM open_tables WHERE coalesce(wake_at, 0) <= $1 OR ordered = 1"
+        wanted = f"coalesce(wake_at, 0) <= $1 OR (ordered = 1 AND {HAS_A_DEADLINE})"
+        sql = f"SELECT table_id, ordered = 1 FROM open_tables WHERE {wanted}"
         return dict(await self.query(sql, now))
 
     async def open_tables(self) -> list[str]:
         return [table_id for (table_id,) in await self.query("SELECT table_id FROM open_tables")]
 
     async def count_opened_by(self, opener: bytes) -> int:
-        return int((await self.query("SELECT count(*) FROM open_tables WHERE opener = $1", opener))[0][0])
+        sql = f"SELECT count(*) FROM open_tables WHERE opener = $1 AND {HAS_A_DEADLINE}"
+        return int((await self.query(sql, opener))[0][0])
 
     async def order_ended(self, table_ids: Collection[str]) -> None:
         await self.query("UPDATE open_tables SET ordered = 1 WHERE table_id = ANY ($1)", list(table_ids))

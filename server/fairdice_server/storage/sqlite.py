@@ -16,7 +16,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from ..config import CannotStart
-from .base import RELATIONS, STALL_MS, Append, Batch, Details, Outcome, Pass, Rows, Stored, StoreFailed
+from .base import HAS_A_DEADLINE, RELATIONS, STALL_MS, Append, Batch, Details, Outcome, Pass, Rows, Stored, StoreFailed
 from .schemas import SQLITE, check_version
 
 _APPLICATION_ID = int.from_bytes(b"dice")
@@ -88,14 +88,14 @@ class SqliteStore:
 
     async def due(self, now: int) -> dict[str, bool]:
         waking = self._query("SELECT table_id FROM open_tables WHERE wake_at <= ?", now)
-        ordered = self._query("SELECT table_id FROM open_tables WHERE ordered = 1")
+        ordered = self._query(f"SELECT table_id FROM open_tables WHERE ordered = 1 AND {HAS_A_DEADLINE}")
         return {table_id: False for (table_id,) in waking} | {table_id: True for (table_id,) in ordered}
 
     async def open_tables(self) -> list[str]:
         return [table_id for (table_id,) in self._query("SELECT table_id FROM open_tables")]
 
     async def count_opened_by(self, opener: bytes) -> int:
-        return int(self._query("SELECT count(*) FROM open_tables WHERE opener = ?", opener)[0][0])
+        return int(self._query(f"SELECT count(*) FROM open_tables WHERE opener = ? AND {HAS_A_DEADLINE}", opener)[0][0])
 
     async def order_ended(self, table_ids: Collection[str]) -> None:
         self._db.rollback()  # A visitor's snapshot cannot be written to.

@@ -22,7 +22,7 @@ from tests.support.network import Embedded, get, roll_in_turn
 NOW = 1_800_000_000_000
 
 
-def batch(table="t", first=0, events=(b"a",), at=NOW, wake_at=NEVER, over=False, **details):
+def batch(table="t", first=0, events=(b"a",), at=NOW, wake_at=2 * NOW, over=False, **details):
     return Batch(at, [(table, first, list(events))] * bool(events), {table: Details(first, wake_at, over, **details)})
 
 
@@ -57,12 +57,12 @@ async def test_closing_keeps_the_log_proofs_and_passes_and_drops_the_secrets(sto
 
 
 async def test_what_is_due_is_found_by_its_time_or_by_the_operators_order(store, database, tmp_path):
-    for table, wake_at in (("soon", NOW), ("later", NOW + 1), ("ordered", NEVER)):
+    for table, wake_at in (("soon", NOW), ("later", NOW + 1), ("ordered", 2 * NOW), ("closed scene", NEVER)):
         await store.commit(batch(table, wake_at=wake_at))
     async with opened(tmp_path, database, visiting=True) as visitor:
-        assert len(await visitor.open_tables()) == 3
+        assert len(await visitor.open_tables()) == 4
         await store.commit(batch("ordered", first=1))
-        await visitor.order_ended(["ordered", "unknown"])
+        await visitor.order_ended(["ordered", "closed scene", "unknown"])
     await store.commit(batch("ordered", first=2))
     assert (
         await store.due(NOW) == {"soon": False, "ordered": True}
@@ -112,6 +112,8 @@ async def test_of_two_nodes_at_one_head_or_one_pass_only_the_first_writes_anythi
             NOW, [part.appends[0] for part in parts], {key: part.details[key] for part in parts for key in part.details}
         )
         assert (await other.commit(whole)).lost == {"t", "u"}
+        twice = {key: Details(0, NEVER, False, passes={b"twice": Pass(key, 0)}) for key in "xy"}
+        assert len((await other.commit(Batch(NOW, [(key, 0, [b"a"]) for key in twice], twice))).lost) == 1
         assert (await one.commit(won)).lost == {"t"}  # As when the first reply was lost with the connection.
         assert await one.read(dict.fromkeys("tuv", 0)) == {
             "t": Stored([b"a"], [b"first"], True, False),

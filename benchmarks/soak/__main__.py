@@ -1,0 +1,20 @@
+import sys
+
+import uvloop
+
+from . import capacity, faults, neighbour
+
+RUNS = {
+    "kills": faults.kills,
+    "full-disk": faults.full_disk,
+    "failover": faults.failover,
+    "capacity": capacity.live_tables,
+    "churn": capacity.finished_games,
+    "neighbour": neighbour.hostile_neighbours,
+}
+
+if unknown := set(sys.argv[1:]) - RUNS.keys():
+    sys.exit(f"there is no run '{min(unknown)}'; there are: {', '.join(RUNS)}")
+for name in sys.argv[1:] or RUNS:
+    print(f"\n{name}", flush=True)
+    uvloop.run(RUNS[name]())
