@@ -14,6 +14,8 @@ from .wire import encode
 class Machine(ABC):
     """A refused event changes nothing."""
 
+    __slots__ = ("house_key", "id", "log", "receipts")
+
     id: str
     house_key: str
     log: Log

@@ -60,6 +60,11 @@ class Ending(NamedTuple):
 
 
 class Table(Machine):
+    __slots__ = (
+        "_after_signing", "_audit", "_join_deadline", "ask", "clock", "closed", "ending", "game", "games", "hosted",
+        "phase", "players", "referee", "settings", "step", "waiting",
+    )  # fmt: skip
+
     game: Game  # The latest one. It exists once both seats are taken.
 
     decode = staticmethod(decode_event)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 from websockets.exceptions import PayloadTooBig
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.http11 import Request
-from websockets.protocol import State
+from websockets.protocol import Protocol, Side, State
 from websockets.server import ServerProtocol
 
 from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Error
@@ -44,7 +44,7 @@ class Connection(asyncio.Protocol):
 
     def __init__(self, server: "Server") -> None:
         self._server = server
-        self._ws = ServerProtocol(max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
+        self._ws: Protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
         self._session: Session | None = None
         self._reply: asyncio.Task[None] | None = None
         self._caller: Caller | None = None
@@ -86,9 +86,10 @@ class Connection(asyncio.Protocol):
         arrivals.clear()
         for connection, data in batch:
             connection._ws.receive_data(data)
+        now = batch[0][0]._server.config.clock()
         for connection, _ in batch:
             try:
-                connection._handle_events()
+                connection._handle_events(now)
             except Exception:  # One connection's trouble must not cost the others their messages.
                 logger.exception("dropping a connection after an internal error")
                 connection.abort()
@@ -103,14 +104,14 @@ class Connection(asyncio.Protocol):
         if not self._in_burst and (self._session is None or self._session.writable):
             self._transport.resume_reading()
 
-    def _handle_events(self) -> None:
+    def _handle_events(self, now: int) -> None:
         self._heard = True
         for event in self._ws.events_received():
             if type(event) is Frame and self._session:
                 if event.opcode is _TEXT and event.fin:
-                    self._session.receive(event.data)  # type: ignore[arg-type]  # Never a memoryview on receipt.
+                    self._session.receive(event.data, now)  # type: ignore[arg-type]  # Never a memoryview here.
                 else:
-                    self._receive_other(self._session, event)
+                    self._receive_other(self._session, event, now)
             elif isinstance(event, Request):
                 self._answer(event)
         if writes := self._ws.data_to_send():
@@ -161,7 +162,7 @@ class Connection(asyncio.Protocol):
     def abort(self) -> None:
         self._transport.abort()
 
-    def _receive_other(self, session: Session, frame: Frame) -> None:
+    def _receive_other(self, session: Session, frame: Frame, now: int) -> None:
         session.allowance -= COSTLY
         if session.allowance < 0:
             session.dismiss(Code.RATE_LIMITED, "this connection has sent too many frames")
@@ -169,7 +170,7 @@ class Connection(asyncio.Protocol):
             self._fragments += frame.data
             if frame.fin:
                 message, self._fragments = self._fragments, b""
-                session.receive(message)
+                session.receive(message, now)
 
     def _part(self, data: bytes) -> None:
         """A peer that has been told to go is not parsed any more. If it keeps talking, it is not read either."""
@@ -190,6 +191,7 @@ class Connection(asyncio.Protocol):
 
     def _answer(self, request: Request) -> None:
         server = self._server
+        assert isinstance(self._ws, ServerProtocol)
         address = server.gate.behind(self._peer(), request.headers.get_all("X-Forwarded-For"))
         caller = self._caller or self._count(address)
         if "Upgrade" not in request.headers:
@@ -202,12 +204,15 @@ class Connection(asyncio.Protocol):
         self._ws.send_response(response)
         self._write(self._ws.data_to_send())
         if self._ws.state is State.OPEN:
+            # The protocol that did the handshake would keep the request, with all its headers, for good.
+            self._ws = Protocol(Side.SERVER, max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
             session = self._session = Session(server.house, server.lobby, caller, self._transport, self.close)
             session.refusal, self._drop_at = self._refusal, None
             session.wait_until = time.monotonic() + server.config.greeting_timeout
             session.write(server.hello)
 
     async def _answer_http(self, request: Request, address: Address) -> None:
+        assert isinstance(self._ws, ServerProtocol)
         self._ws.send_response(await self._server.site.respond(request, address, self._refusal))
         self._write(self._ws.data_to_send())
 

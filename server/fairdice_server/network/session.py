@@ -63,13 +63,12 @@ class Session:
         self._room: Room | None = None
         self._seat = SPECTATOR
 
-    def receive(self, data: bytes | bytearray) -> None:
+    def receive(self, data: bytes | bytearray, now: int) -> None:
         if self.gone:
             return
         try:
             message = decode_from_client(data)
             if isinstance(message, Command):
-                now = self._house.clock()
                 self.allowance -= 1
                 if now <= self._house.ledger.fresh_until:
                     self._command(message, now)
@@ -77,7 +76,7 @@ class Session:
                     self._command_after_stall(message)
             else:
                 self.allowance -= COSTLY
-                self._request(message)
+                self._request(message, now)
         except RuleError as error:
             self._reply(Error(error.code, error.message))
         if self.allowance < 0:
@@ -217,12 +216,12 @@ class Session:
 
     # All else.
 
-    def _request(self, message: Message) -> None:
+    def _request(self, message: Message, now: int) -> None:
         room = self._room
         if isinstance(message, SceneCommand):
             self.allowance += COSTLY * 4 // 5  # Most of a scene's commands are rolls, at ten times a table's cost.
-            if self._house.clock() <= self._house.ledger.fresh_until:
-                self._command(message, self._house.clock())
+            if now <= self._house.ledger.fresh_until:
+                self._command(message, now)
             else:
                 self._command_after_stall(message)
         elif isinstance(message, Ping):
@@ -230,7 +229,7 @@ class Session:
         elif isinstance(message, Opening):
             if self.refusal:
                 self.dismiss(self.refusal.code, self.refusal.message)
-            elif self._opening is not None:
+            elif self._opening or room:
                 raise RuleError(Code.ALREADY_OPEN, "one connection serves one seat or spectator")
             else:
                 self._opening = message
@@ -247,7 +246,7 @@ class Session:
         dealer = room.dealer
         if self._seat < 0 or (isinstance(question, Peek) and self._seat != MASTER):
             raise RuleError(Code.NOT_SEATED, "only a seat may ask for guidance, and only a game master may peek")
-        self._house.now()
+        now = self._house.now()
         answer: Message
         if isinstance(question, Peek) and isinstance(dealer, SceneDealer):
             answer = dealer.show(question)
@@ -255,7 +254,7 @@ class Session:
             answer = guidance(dealer.state, self._seat, question)
         else:
             return  # The events that have passed are the answer.
-        self._house.ledger.confirm(room, partial(self.send, answer), partial(self.receive, encode(question)))
+        self._house.ledger.confirm(room, partial(self.send, answer), partial(self.receive, encode(question), now))
 
     async def _open(self, opening: Opening) -> None:
         try:
@@ -277,7 +276,7 @@ class Session:
         most, seat = self._house.config.limits.spectators, self._seat if self._seat >= 0 else None
         if self._seat == SPECTATOR and len(room.sessions) - len(room.seats) >= most:
             return self.dismiss(Code.TOO_MANY_SPECTATORS, f"a table may have {most} spectators")
-        self.cursor = min(seen, room.stored)
+        self.cursor, self._opening = min(seen, room.stored), None
         self.send(Welcome(room.id, seat, room.stored, room.receipt(seen) if seen else None))
         room.sessions.append(self)
         if seat is None:
