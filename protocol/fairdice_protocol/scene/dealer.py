@@ -76,8 +76,10 @@ class SceneDealer(Keeper[Scene]):
     def show(self, peek: Peek) -> Shown:
         """For the game master's eyes only."""
         if isinstance(peek.what, str) and f"roll {peek.what}" in self.secrets:
-            hidden = self._hidden(peek.what)
-            return Shown(peek.what, hidden.share, hidden.asked)
+            hidden, public = self._hidden(peek.what), self.state.hidden[peek.what]
+            name = self.state.settings.name
+            opening = hidden_opening(name, public.position, hidden.share, public.nonce, hidden.asked)
+            return Shown(peek.what, hidden.share, hidden.asked, spelled(opening))
         if (
             isinstance(peek.what, int)
             and 0 < peek.what <= len(self.state.rounds)

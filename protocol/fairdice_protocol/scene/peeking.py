@@ -17,3 +17,4 @@ class Shown(Message, frozen=True):
     what: RollId | Count
     secret: Hex32
     asked: Asked | None = None
+    opening: str | None = None  # A roll's, as JSON text, for a client that lacks the notation.
