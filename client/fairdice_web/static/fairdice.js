@@ -3,7 +3,7 @@
 
 export { Finding } from "./core/bytes.js";
 export { sealCode } from "./core/dice.js";
-export { create, join, match, rematch, resume, watch } from "./core/entrance.js";
+export { create, enter, join, match, rematch, resume, watch } from "./core/entrance.js";
 export { Refused } from "./core/follower.js";
 export { preset } from "./core/settings.js";
 export { verify } from "./core/verify.js";

@@ -2,11 +2,14 @@
 
 import { randomHex, requireCrypto } from "./bytes.js";
 import { hashSettings } from "./dice.js";
-import { Follower, Refused } from "./follower.js";
+import { isName, isUuid } from "./fields.js";
+import { Refused } from "./follower.js";
 import { readInvitation } from "./invitation.js";
 import { Seat } from "./seat.js";
 import { withDefaults } from "./settings.js";
-import { isName, isUuid } from "./shapes.js";
+import { Spectator } from "./spectator.js";
+import { readTicket, witnessForSeat } from "./ticket.js";
+import { memoryWitness } from "./witness.js";
 
 /** @typedef {import("./follower.js").Options & {name?: string, playerId?: string}} Options */
 
@@ -30,6 +33,17 @@ export async function join(invitation, options = {}) {
   return new Seat(intended(invitation, opening, { ...terms, seat: 1, playerId: player.id }), options);
 }
 
+/** Takes the place that a site's ticket gives: a seat, or a spectator's. Entering again on this device resumes a seat.
+ * @param {string} url @param {string} ticket @param {import("./follower.js").Options & {takeOver?: boolean}} [options] */
+export async function enter(url, ticket, options = {}) {
+  await requireCrypto();
+  const takeOver = Boolean(options.takeOver);
+  const opening = { type: "enter", token: randomHex(), ticket: ticket.trim(), takeOver };
+  const first = intended(url, opening, await readTicket(opening.ticket));
+  if (first.seat === null) return new Spectator(first, { witness: memoryWitness(), ...options });
+  return new Seat(first, { ...options, witness: options.witness ?? (await witnessForSeat(first, takeOver)) });
+}
+
 /** The same opponent and settings, once both have asked. @param {Seat} seat at a closed table @param {Options} [options] */
 export async function rematch({ table, number, checker }, options = {}) {
   const opening = { type: "rematch", token: randomHex(), previous: checker.intended.opening.token };
@@ -48,7 +62,7 @@ export async function resume(options) {
 export async function watch(url, tableId, options = {}) {
   const terms = tableId ? { tableId } : readInvitation(url).terms;
   if (!isUuid(terms.tableId)) throw new Refused("unknown_table");
-  return new Follower(intended(url, { type: "watch", tableId: terms.tableId }, terms), options);
+  return new Spectator(intended(url, { type: "watch", tableId: terms.tableId }, terms), options);
 }
 
 /** @param {string} url @param {object} opening @param {object} given @param {object} terms @param {Options} options */
@@ -59,15 +73,16 @@ async function request(url, opening, given, terms, options) {
   return new Seat(intended(url, { ...opening, token: randomHex(), player, settings }, agreed), options);
 }
 
-/** @param {string} url @param {object} opening @param {object} terms */
-function intended(url, opening, terms) {
+/** A witness's first entry.
+ * @param {string} url @param {object} opening @param {object} terms @returns {import("./shapes.js").Message} */
+export function intended(url, opening, terms) {
   const { origin, pathname } = new URL(url.replace(/^ws/, "http"));
   const address = origin + pathname.replace(/\/+$/, "");
   return { type: "intended", format: "fairdice-witness/1", address, opening: { ...opening, version: 1 }, ...terms };
 }
 
 /** @param {Options} options */
-function playerOf({ name = "", playerId = crypto.randomUUID() }) {
+export function playerOf({ name = "", playerId = crypto.randomUUID() }) {
   if (!isName(name)) throw new Refused("bad_name");
   return { id: playerId.toLowerCase(), name };
 }

@@ -1,7 +1,6 @@
-// Follows one table through lost connections, checking each event. On its own, it is a spectator.
+// Follows one table or scene through lost connections, checking each event.
 
 import { Finding, demand, randomHex, requireCrypto } from "./bytes.js";
-import { Checker } from "./checker.js";
 import { Line } from "./line.js";
 import { sameHouse, succeeds } from "./record.js";
 import { isNotice, parsed } from "./shapes.js";
@@ -16,7 +15,7 @@ import { WitnessError, browserWitness, memoryWitness } from "./witness.js";
  * @property {number} [patience] Milliseconds that the house may be away or late.
  * @property {number} [keepalive] Milliseconds of quiet before a ping.
  * @property {typeof WebSocket} [WebSocket]
- * @property {(event: Message, table: import("./table.js").Table) => void} [onEvent] Each checked event, from the first.
+ * @property {(event: Message, table: any) => void} [onEvent] Each checked event, from the first.
  * @property {() => void} [onChange] After anything at all has changed.
  */
 
@@ -29,12 +28,17 @@ export class Refused extends Error {
   }
 }
 
+const PASSING_LIMITS = ["rate_limited", "too_many_connections"];
+
+/** @template {import("./witnessing.js").LogChecker<any>} C */
 export class Follower {
   presence = [false, false];
   /** @type {Error | undefined} Why it has stopped. A Finding accuses the house. */
   failure;
-  /** @type {Checker} */
+  /** @type {C} */
   checker;
+  /** @protected For how many milliseconds the house has made no progress. */
+  quietFor = 0;
   /** @type {Line | undefined} */
   #line;
   /** @type {number | undefined} The log's length at this connection's welcome. */
@@ -43,7 +47,6 @@ export class Follower {
   #welcomedOn = -1;
   #greeted = false;
   #wasCurrent = false;
-  #quietFor = 0;
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
   /** @type {Promise<unknown>} */
@@ -51,9 +54,13 @@ export class Follower {
   /** @type {(() => void)[]} */
   #waiters = [];
   #witness;
+  #Checker;
+  /** @type {Message} The witness's, with the latest ticket. */
+  #opening = {};
 
-  /** @param {Message} intended @param {Options} options */
-  constructor(intended, options) {
+  /** @param {Message} intended @param {Options} options @param {new (intended: Message) => C} Checker */
+  constructor(intended, options, Checker) {
+    this.#Checker = Checker;
     this.checker = new Checker(intended);
     this.options = options;
     const keeps = "indexedDB" in globalThis && intended.opening?.type !== "watch";
@@ -62,14 +69,14 @@ export class Follower {
     this.entries = [];
   }
 
-  /** The checked state. It exists once `open` has resolved. */
+  /** The checked state. It exists once `open` has resolved. @returns {NonNullable<C["table"]>} */
   get table() {
     if (!this.checker.table) throw new Error("no table yet");
     return this.checker.table;
   }
 
   get closed() {
-    return this.checker.table?.phase === "closed";
+    return Boolean(this.checker.table?.finished);
   }
 
   get connected() {
@@ -93,7 +100,8 @@ export class Follower {
       const [intended, ...entries] = await this.#witness.open(() => this.close(new WitnessError("lock_lost")));
       if (this.failure) return this.#witness.close();
       if (!intended && !this.checker.intended.opening) throw new WitnessError("no_witness");
-      if (intended) this.checker = new Checker(intended);
+      this.#opening = intended ? openingToResume(intended, this.checker.intended) : this.checker.intended.opening;
+      if (intended) this.checker = new this.#Checker(intended);
       else await this.#witness.append(this.checker.intended);
       this.entries.push(this.checker.intended);
       for (const entry of entries) {
@@ -124,15 +132,6 @@ export class Follower {
     }
   }
 
-  /** Waits for the table to close. Rejects with a Finding if the house was caught. */
-  async result() {
-    await this.until(() => this.closed);
-    const { table, checker } = this;
-    const gap = checker.gap();
-    const proofs = table.games.filter((game) => game.scheme.seal).map((game) => table.proof(game));
-    return { verdict: gap ? "incomplete" : "verified", gap, proofs, record: checker.record() };
-  }
-
   reconnect() {
     this.#line?.redial();
   }
@@ -154,7 +153,7 @@ export class Follower {
     this.#saved = Promise.all([this.#saved, this.#witness.append(entry)]).then(() => {});
     this.#saved.catch((error) => this.close(error));
     if (entry.type === "sent") await this.#saved;
-    if (entry.type === "sent" || entry.type === "saw" || !this.checker.table) this.#quietFor = 0;
+    if (entry.type === "sent" || entry.type === "saw" || !this.checker.table) this.quietFor = 0;
     await this.#take(entry);
   }
 
@@ -166,6 +165,16 @@ export class Follower {
   /** @protected */
   unanswered() {
     return this.checker.intents.filter((intent) => !intent.result && !intent.refusal);
+  }
+
+  /** @protected @param {string} line */
+  async see(line) {
+    await this.keep({ type: "saw", event: line });
+  }
+
+  /** Whether the house owes this client an answer now. @protected */
+  awaitsAnswer() {
+    return this.unanswered().length > 0;
   }
 
   /** What a seat adds: it is told of each notice, and when it has caught up after a connection.
@@ -208,12 +217,9 @@ export class Follower {
     if (this.closed) return;
     if (!this.#greeted) {
       await this.#greet(notice);
-      return void (
-        connection === this.#connection &&
-        line?.send({ ...this.checker.intended.opening, seen: this.checker.seen.length })
-      );
+      return void (connection === this.#connection && line?.send({ ...this.#opening, seen: this.checker.seen.length }));
     }
-    if (!notice) await this.keep({ type: "saw", event: text });
+    if (!notice) await this.see(text);
     else if (notice.type === "welcome" || notice.type === "receipt") await this.keep(notice);
     else if (notice.type === "presence") this.presence = notice.seats;
     else if (notice.type === "error" && typeof notice.step !== "number") return this.#refused(notice, line);
@@ -245,7 +251,8 @@ export class Follower {
   /** @param {Message} error @param {Line} [line] */
   #refused({ code, message }, line) {
     demand(!this.checker.table || !["unknown_token", "unknown_table"].includes(code), "log_rewound");
-    if (code !== "unavailable" && code !== "idle") throw new Refused(code, message);
+    const passes = PASSING_LIMITS.includes(code) && this.checker.table; // Such a limit must not cost a seat its match.
+    if (code !== "unavailable" && code !== "idle" && !passes) throw new Refused(code, message);
     line?.redial();
   }
 
@@ -254,20 +261,32 @@ export class Follower {
     const { patience = 300_000 } = this.options;
     const { table, hellos } = this.checker;
     const { outage } = this;
-    this.#quietFor += ms;
+    this.quietFor += ms;
     if (!table) {
       if (outage > (hellos.length ? patience : Math.min(patience, 5000))) this.close(new Refused("unreachable"));
-      const queueLimit = this.checker.welcome ? 0 : (this.checker.intended.opening.settings?.timing.joinMs ?? Infinity);
-      if (this.#quietFor > patience + queueLimit) this.close(new Refused("unreachable"));
+      const queueLimit = this.checker.welcome
+        ? 0
+        : (this.checker.intended.opening.settings?.timing?.joinMs ?? Infinity);
+      if (this.quietFor > patience + queueLimit) this.close(new Refused("unreachable"));
       return;
     }
-    const allowed = this.unanswered().length ? 0 : (table.deadline ?? table.now) - table.now;
-    if (Math.max(outage, this.#quietFor - allowed) > patience)
-      this.close(new Finding("house_silent", {}, "incomplete"));
+    const allowed = this.awaitsAnswer() ? 0 : (table.deadline ?? table.now) - table.now;
+    if (Math.max(outage, this.quietFor - allowed) > patience) this.close(new Finding("house_silent", {}, "incomplete"));
   }
 
   #changed() {
     for (const wake of this.#waiters.splice(0)) wake();
     this.options.onChange?.();
   }
+}
+
+/** The saved token stays. The saved ticket may have expired unused, and a take-over is made only while it is asked for.
+ * @param {Message} saved @param {Message} wanted */
+function openingToResume(saved, wanted) {
+  if (Boolean(saved.scene) !== Boolean(wanted.scene)) throw new WitnessError("other_table");
+  if (wanted.opening?.type !== "enter") return saved.opening;
+  const terms = (/** @type {Message} */ one) => `${[one.address, one.tableId, one.settings, one.seat, one.players]}`;
+  if (terms(saved) !== terms(wanted)) throw new WitnessError("other_table");
+  const { ticket, takeOver } = wanted.opening;
+  return { ...saved.opening, ticket, takeOver: Boolean(takeOver && saved.opening.takeOver) };
 }

@@ -2,12 +2,17 @@
 
 import { labelled, sha256 } from "./bytes.js";
 import { hashSettings } from "./dice.js";
+import { isHex32, isUuid } from "./fields.js";
 import { Refused } from "./follower.js";
-import { isHex32, isUuid } from "./shapes.js";
+
+/** @param {string} token the creator's */
+export function invitationFor(token) {
+  return sha256(labelled("fairdice-invitation-v1", token));
+}
 
 /** @param {string} address @param {import("./table.js").Table} table @param {string} token the creator's */
 export async function invitationTo(address, table, token) {
-  const secret = await sha256(labelled("fairdice-invitation-v1", token));
+  const secret = await invitationFor(token);
   const terms = { table: table.id, scheme: table.settings.scheme, settings: await hashSettings(table.settings) };
   return `${address}/#${new URLSearchParams({ ...terms, key: table.houseKey, secret })}`;
 }

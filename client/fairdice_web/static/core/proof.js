@@ -3,7 +3,7 @@
 import { demand } from "./bytes.js";
 import { KINDS, MAX_ROLLS, blindRoll, blindSeal, chain, checkDice, hashSettings } from "./dice.js";
 import { sealedRoller, sealedSeal } from "./dice.js";
-import { isCount, isFace, isObject } from "./shapes.js";
+import { isCount, isFace, isObject } from "./fields.js";
 
 const COMMON = ["gameId", "playerIds", "settings", "commitment", "rolls"];
 

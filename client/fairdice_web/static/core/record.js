@@ -2,23 +2,26 @@
 
 import { Finding, demand, labelled, signatureHolds } from "./bytes.js";
 import { pause } from "./dice.js";
-import { isRecord, readEvent } from "./shapes.js";
-import { Table, receiptHolds } from "./table.js";
+import { digestOf, receiptHolds } from "./log.js";
+import { isRecord } from "./shapes.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
+/** @typedef {import("./log.js").Machine} Machine */
 
 export const RECORD_FORMAT = "fairdice-record/1";
 
-/** @param {Message} record @param {import("./dice.js").Progress} [progress] */
-export async function checkRecord(record, progress) {
+/** Replays a table's or a scene's log.
+ * @template {Machine} M @param {Message} record @param {new (first: Message, line: string) => M} Kind
+ * @param {(line: string) => Message} read @param {import("./dice.js").Progress} [progress] */
+export async function checkRecord(record, Kind, read, progress) {
   demand(isRecord(record), "malformed_event");
   demand(record.length === record.events.length, "out_of_order");
   /** @type {string[]} */
   const [opening = "", ...lines] = record.events;
-  const table = new Table(readEvent(opening), opening);
+  const table = new Kind(read(opening), opening);
   for (const line of lines) {
     try {
-      await table.apply(readEvent(line), line);
+      await table.apply(read(line), line);
     } catch (error) {
       if (error instanceof Finding) error.facts.event = table.log.length;
       throw error;
@@ -30,12 +33,12 @@ export async function checkRecord(record, progress) {
   return table;
 }
 
-/** @param {Table} table @param {Message} receipt */
+/** @param {Machine} table @param {Message} receipt */
 export async function checkReceipt(table, receipt) {
   const ours = receipt.tableId === table.id && receipt.houseKey === table.houseKey;
   demand(ours && (await receiptHolds(receipt)), "bad_signature");
   demand(receipt.count <= table.log.length, "log_rewound");
-  demand(receipt.digest === (await table.digest(receipt.count)), "log_forked");
+  demand(receipt.digest === (await digestOf(table.log, receipt.count)), "log_forked");
 }
 
 /** Whether `later` is `earlier`, or took over from it. @param {string} earlier @param {string} later @param {Message[]} successions */

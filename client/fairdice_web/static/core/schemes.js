@@ -72,6 +72,11 @@ export class SealedScheme extends Scheme {
     return { version: 1, contributions: this.ready ? this.contributions : [null, null], seed: this.seed };
   }
 
+  /** @param {number} seat */
+  hasBound(seat) {
+    return this.pledges.has(seat);
+  }
+
   /** The command that gives what a seat owes. @param {number} seat @param {string} secret */
   async answer(seat, secret) {
     if (this.pledges.size === 2) return { type: "contribute", contribution: secret };
@@ -125,6 +130,11 @@ export class BlindScheme extends Scheme {
 
   openings() {
     return { format: "fairdice-blind/1", tips: this.tips, links: this.#used };
+  }
+
+  /** @param {number} seat */
+  hasBound(seat) {
+    return Boolean(this.tips[seat]);
   }
 
   /** @param {number} seat @param {string} secret */

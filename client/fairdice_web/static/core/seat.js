@@ -2,15 +2,17 @@
 
 import { Finding, randomHex } from "./bytes.js";
 import { canonicalJson } from "./dice.js";
-import { Follower, Refused } from "./follower.js";
+import { Refused } from "./follower.js";
 import { invitationTo } from "./invitation.js";
+import { Spectator } from "./spectator.js";
+import { WitnessError } from "./witness.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 
 const GIVES_A_SECRET = ["tip", "pledge", "contribute", "link"];
 
 /** Each call is about the game that is current when it is made, and rejects with "game_over" if that ends first. */
-export class Seat extends Follower {
+export class Seat extends Spectator {
   /** @type {Message | undefined} The house's latest answer to `guide`. */
   guidance;
   /** @type {Message | undefined} */
@@ -25,7 +27,8 @@ export class Seat extends Follower {
   /** Whether this seat may roll, or must decide. */
   get mayAct() {
     const { table } = this.checker;
-    return this.isCurrent && table?.phase === "playing" && !table.ask && table.waiting.includes(this.number);
+    if (!this.isCurrent || table?.phase !== "playing" || table.hosted) return false;
+    return !table.ask && table.waiting.includes(this.number);
   }
 
   /** A link that seats one opponent. It works only if this seat created the table. */
@@ -38,6 +41,7 @@ export class Seat extends Follower {
   async roll(kind) {
     const number = this.#gameNumber();
     const { table } = this;
+    if (table.hosted) throw new Refused("not_allowed");
     // A link must not overtake another command: the house could honestly log that one after seeing the link.
     const isDue = () => this.mayAct && this.unanswered().every(({ command }) => command.type === "roll");
     const isOvertaken = () =>
@@ -64,7 +68,7 @@ export class Seat extends Follower {
     }
   }
 
-  /** Waits for the opponent's roll. With blind dice and no referee, this is what releases this seat's link for it.
+  /** Waits for the opponent's roll, or the host's. With blind dice and no referee, this is what releases this seat's link for it.
    * @param {number} index */
   async expect(index, kind = "turn") {
     const number = this.#gameNumber();
@@ -87,7 +91,8 @@ export class Seat extends Follower {
   }
 
   /** Ends this game of a dice-only table. */
-  stop() {
+  async stop() {
+    if (this.table.hosted) throw new Refused("not_allowed");
     const number = this.#gameNumber();
     return this.#insist(
       "stop",
@@ -115,7 +120,7 @@ export class Seat extends Follower {
     return answered() ? this.guidance : undefined;
   }
 
-  /** @protected @override @type {Follower["react"]} */
+  /** @protected @override @type {Spectator["react"]} */
   react = async (notice, reconnected) => {
     if (
       notice?.type === "guidance" &&
@@ -161,7 +166,7 @@ export class Seat extends Follower {
 
   /** False if the table moved on without the command. @param {() => Promise<Message | Refused | undefined>} decide */
   async #submit(decide) {
-    /** @type {{intent?: import("./checker.js").Intent, refusal?: Refused}} */
+    /** @type {{intent?: import("./witnessing.js").Intent, refusal?: Refused}} */
     const outcome = {};
     await this.inTurn(async () => {
       const command = await decide();
@@ -204,7 +209,11 @@ export class Seat extends Follower {
   /** Drawn afresh for each game, and only once the house has started it. */
   async #secret() {
     const game = this.table.game.number;
-    if (!this.checker.secrets.has(game)) await this.keep({ type: "drew", game, secret: randomHex() });
+    if (!this.checker.secrets.has(game)) {
+      // After a take-over, the secret that the seat bound itself to is on the other device.
+      if (this.table.game.scheme.hasBound(this.number)) throw new WitnessError("no_secret");
+      await this.keep({ type: "drew", game, secret: randomHex() });
+    }
     return String(this.checker.secrets.get(game));
   }
 

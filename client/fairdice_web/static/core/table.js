@@ -1,7 +1,8 @@
 // Applies a table's events, or throws a Finding. It follows docs/protocol.md, less the rules of backgammon.
 
-import { Finding, demand, labelled, sha256, signatureHolds, uint } from "./bytes.js";
+import { Finding, demand } from "./bytes.js";
 import { hashSettings } from "./dice.js";
+import { checkSigned } from "./log.js";
 import { BlindScheme, SealedScheme } from "./schemes.js";
 import { BackgammonTurns, DiceTurns, NO_SCORE } from "./turns.js";
 
@@ -47,6 +48,7 @@ export class Table {
     /** @type {Message} */
     this.settings = opened.settings;
     this.blind = scheme === "blind";
+    this.hosted = rules.turns === "host";
     this.log = [line];
     this.turns = rules.referee === "dice" ? new DiceTurns(rules) : new BackgammonTurns(rules);
     /** @type {number} */
@@ -66,6 +68,10 @@ export class Table {
   get isOver() {
     const { matchLength, games } = this.settings.rules;
     return matchLength ? Math.max(...this.score) >= matchLength : this.games.length >= games;
+  }
+
+  get finished() {
+    return this.phase === "closed";
   }
 
   get deadline() {
@@ -91,14 +97,10 @@ export class Table {
 
   /** @param {number | null} seat @param {string} kind */
   checkAsk(seat, kind) {
-    demand(this.phase === "playing" && !this.ask && this.waiting.some((one) => one === seat), "out_of_turn");
+    const mayAsk = this.hosted ? seat === null : this.waiting.some((one) => one === seat);
+    demand(this.phase === "playing" && !this.ask && mayAsk, "out_of_turn");
     const due = { roll: "turn", reroll: "reroll" }[this.turns.phase];
     demand(!this.turns.refereed || kind === due, "illegal_action");
-  }
-
-  /** @param {number} count */
-  digest(count) {
-    return sha256([...this.log.slice(0, count), ""].join("\n"));
   }
 
   /** @param {Game} game */
@@ -156,6 +158,7 @@ export class Table {
         break;
       case "stopped":
         demand(!turns.refereed, "not_allowed");
+        demand(!this.hosted, "out_of_turn");
         demand(!this.ask && (!this.blind || this.waiting.includes(seat) || this.isOver), "out_of_turn");
         return this.#awaitEnding("stopped", seat, NO_SCORE);
       case "left":
@@ -163,6 +166,10 @@ export class Table {
         return this.#cutShort("left", seat);
       case "halted":
         if (event.cause === "operator") return this.#cutShort("aborted", null);
+        if (event.cause === "host") {
+          demand(this.hosted && this.phase === "playing", "not_allowed");
+          return this.#awaitEnding("stopped", null, NO_SCORE);
+        }
         demand(event.at >= Number(this.deadline), "early_timeout");
         return this.waiting.length === 1
           ? this.#cutShort("timeout", this.waiting[0])
@@ -177,7 +184,7 @@ export class Table {
       case "closed":
         return this.#close(event);
       case "signed":
-        await this.#checkSignature(event, line);
+        await checkSigned(this, event, line);
         this.phase = this.#afterSigning;
         if (this.phase !== "preparing") return;
         break;
@@ -257,16 +264,4 @@ export class Table {
     this.#afterSigning = then;
     this.waiting = [];
   }
-
-  /** @param {Message} event @param {string} line */
-  async #checkSignature({ n, at, signature }, line) {
-    demand(line === JSON.stringify({ type: "signed", n, at, signature }), "malformed_event");
-    const receipt = { tableId: this.id, houseKey: this.houseKey, count: n, digest: await this.digest(n), signature };
-    demand(at === this.now && (await receiptHolds(receipt)), "bad_signature");
-  }
-}
-
-/** @param {Message} receipt */
-export function receiptHolds({ tableId, houseKey, count, digest, signature }) {
-  return signatureHolds(houseKey, signature, labelled("fairdice-receipt-v1", tableId, uint(count, 4), digest));
 }

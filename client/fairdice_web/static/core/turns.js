@@ -24,7 +24,7 @@ export class DiceTurns {
 
   startGame() {
     this.turnNumber++;
-    this.actors = this.rules.turns === "either" ? [0, 1] : [0];
+    this.actors = this.rules.turns === "alternate" ? [0] : [0, 1];
   }
 
   rolled() {

@@ -3,6 +3,8 @@
 import { Finding, demand, requireCrypto } from "./bytes.js";
 import { checkProof } from "./proof.js";
 import { RECORD_FORMAT, checkRecord, sameHouse } from "./record.js";
+import { readEvent } from "./shapes.js";
+import { Table } from "./table.js";
 
 /**
  * @typedef {object} Report
@@ -29,7 +31,7 @@ export async function verify(file, { seal, houseKey, progress } = {}) {
       if (document.format !== RECORD_FORMAT)
         throw unreadable("unsupported_format", "newer_format", { detail: document.format });
       report.kind = "record";
-      const table = await checkRecord(document, progress);
+      const table = await checkRecord(document, Table, readEvent, progress);
       const key = anchor(houseKey);
       demand(!key || (await sameHouse(key, table.houseKey, document.successions ?? [])), "wrong_house_key");
       demand(

@@ -10,7 +10,7 @@
 
 /** The witness is in use in another tab, or cannot be kept. */
 export class WitnessError extends Error {
-  /** @param {"locked" | "lock_lost" | "no_storage" | "no_witness" | "damaged"} code */
+  /** @param {"locked" | "lock_lost" | "no_storage" | "no_witness" | "damaged" | "other_table" | "no_secret"} code */
   constructor(code) {
     super(code);
     this.code = code;

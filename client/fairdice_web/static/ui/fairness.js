@@ -8,7 +8,7 @@ import { explain, say } from "./language.js";
 import { rosette } from "./rosette.js";
 import { playerName } from "./story.js";
 
-/** @typedef {import("../core/follower.js").Follower} Follower */
+/** @typedef {import("../core/spectator.js").Spectator} Follower */
 
 /** What went wrong, if anything has. @param {Follower} client */
 export function findingOf(client) {

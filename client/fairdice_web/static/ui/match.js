@@ -38,7 +38,7 @@ export class MatchView {
   #controls;
   #onRematch;
 
-  /** @param {import("../core/follower.js").Follower} client @param {import("./story.js").Story} story @param {() => void} onRematch */
+  /** @param {import("../core/spectator.js").Spectator} client @param {import("./story.js").Story} story @param {() => void} onRematch */
   constructor(client, story, onRematch) {
     this.#client = client;
     this.#story = story;

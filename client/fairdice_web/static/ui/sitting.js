@@ -12,7 +12,7 @@ import { copyBox } from "./sharing.js";
 import { discard, shelve } from "./shelf.js";
 import { Story, describe, playerName } from "./story.js";
 
-/** @typedef {import("../core/follower.js").Follower} Follower */
+/** @typedef {import("../core/spectator.js").Spectator} Follower */
 /** @typedef {(options: any) => Promise<Follower>} WayIn */
 
 export class Sitting {
@@ -150,7 +150,7 @@ export function problem(error, retry) {
     : code === "untrusted_house"
       ? ["trust_key", { houseKey: error.message }]
       : ["try_again"];
-  const canRetry = retry && (options || ["unreachable", "other", "no_opponent"].includes(code));
+  const canRetry = retry && (options || /^(unreachable|other|no_opponent|rate_limited|too_many_\w+)$/.test(code));
   return html(
     "div",
     { class: "card centred narrow", role: "alert", "data-problem": code },

@@ -63,7 +63,8 @@ export class Story {
         text: say("game_sealed", { game: table.game.number, code: sealCode(event.seal) }),
       });
     } else if (type === "rolled") {
-      const text = seat === null ? say("opening_roll") : say("rolls", { name: name(seat) });
+      const unasked = table.hosted ? "host_rolls" : "opening_roll";
+      const text = seat === null ? say(unasked) : say("rolls", { name: name(seat) });
       this.#add({ dice, roller: seat, rollKey: n }, seat === this.viewer ? 250 : 800, { text, dice, seat: seat ?? 0 });
     } else if (action?.type === "play") {
       const own = seat === this.viewer;
@@ -123,6 +124,7 @@ export function playerName(table, seat) {
 
 /** @param {Table} table @param {Message} ended */
 export function ending(table, { reason, seat, winner, points }) {
+  if (reason === "stopped" && seat === null) return say("ended_by_host");
   return say(`ended_${reason}`, { seat: playerName(table, seat), winner: playerName(table, winner), points });
 }
 

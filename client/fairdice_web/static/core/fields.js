@@ -1,0 +1,51 @@
+// Tests of a JSON value's shape, and ways to combine them.
+
+/** @typedef {(value: any) => boolean} Test */
+
+/** @type {(lowest: number, highest: number) => Test} */
+export const between = (lowest, highest) => (value) => Number.isInteger(value) && value >= lowest && value <= highest;
+/** @type {(pattern: RegExp) => Test} */
+export const matching = (pattern) => (value) => typeof value === "string" && pattern.test(value);
+/** @type {(...values: unknown[]) => Test} */
+export const oneOf =
+  (...values) =>
+  (value) =>
+    values.includes(value);
+/** @type {(test: Test) => Test} */
+export const orNull = (test) => (value) => value === null || test(value);
+/** @type {(test: Test) => Test} */
+export const optional = (test) => (value) => value === undefined || orNull(test)(value);
+/** @type {(test: Test, fewest?: number, most?: number) => Test} */
+export const listOf =
+  (test, fewest = 0, most = fewest || Infinity) =>
+  (value) =>
+    Array.isArray(value) && between(fewest, most)(value.length) && value.every(test);
+/** @type {(fields: Record<string, Test>) => Test} */
+export const exactly = (fields) => (value) =>
+  isObject(value) &&
+  Object.keys(value).every((key) => Object.hasOwn(fields, key)) &&
+  Object.entries(fields).every(([key, test]) => test(value[key]));
+/** @type {(tag: string, kinds: Record<string, Record<string, Test>>) => Test} */
+export const tagged = (tag, kinds) => (value) =>
+  typeof value?.[tag] === "string" &&
+  Object.hasOwn(kinds, value[tag]) &&
+  exactly({ [tag]: Boolean, ...kinds[value[tag]] })(value);
+
+/** @type {Test} */
+export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+export const isCount = between(0, 2 ** 32 - 1);
+export const isFace = between(1, 6);
+export const isHex32 = matching(/^[\da-f]{64}$/);
+export const isUuid = matching(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/);
+export const isName = matching(/^[^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]{0,40}$/u);
+export const isText = matching(/^/);
+export const isFlag = oneOf(true, false);
+export const isInstant = between(0, Number.MAX_SAFE_INTEGER);
+export const isMember = between(0, 24);
+export const isRollId = matching(/^[\da-f]{32}$/);
+
+/** Other fields may be there too. @type {(fields: Record<string, Test>) => Test} */
+export const having = (fields) => (value) =>
+  isObject(value) && Object.entries(fields).every(([key, test]) => test(value[key]));
+/** @type {(test: Test) => Test} */
+export const mapOf = (test) => (value) => isObject(value) && Object.values(value).every(test);

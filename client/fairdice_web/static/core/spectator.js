@@ -1,0 +1,21 @@
+// Follows a table without a seat.
+
+import { Checker } from "./checker.js";
+import { Follower } from "./follower.js";
+
+/** @extends {Follower<Checker>} */
+export class Spectator extends Follower {
+  /** @param {import("./shapes.js").Message} intended @param {import("./follower.js").Options} options */
+  constructor(intended, options) {
+    super(intended, options, Checker);
+  }
+
+  /** Waits for the table to close. Rejects with a Finding if the house was caught. */
+  async result() {
+    await this.until(() => this.closed);
+    const { table, checker } = this;
+    const [gap, { unwitnessed }] = [checker.gap(), checker];
+    const proofs = table.games.filter((game) => game.scheme.seal).map((game) => table.proof(game));
+    return { verdict: gap ? "incomplete" : "verified", gap, proofs, record: checker.record(), unwitnessed };
+  }
+}
