@@ -14,19 +14,9 @@ from fairdice_protocol.table.actions import Beaver, Resign
 from fairdice_protocol.table.record import find_gap
 from fairdice_protocol.table.settings import DiceRules, Settings
 from fairdice_protocol.table.state import CLOSED
-from fairdice_web.site import STATIC
 from tests.support.needs import ROOT, program, shared_data
 from tests.support.tables import Bench
-
-
-def in_node(module, body, given):
-    script = f"""import * as m from {json.dumps((STATIC / module).as_uri())}; import fs from "node:fs";
-        const given = JSON.parse(fs.readFileSync(0, "utf8")); console.log(JSON.stringify(await ({body})));"""
-    node = subprocess.run(
-        [program("node"), "--input-type=module", "-e", script], input=json.dumps(given), capture_output=True, text=True
-    )
-    assert node.returncode == 0, node.stderr
-    return json.loads(node.stdout)
+from tests.web.node import in_node
 
 
 def verdicts(files):

@@ -169,6 +169,10 @@ export class Follower {
 
   /** @protected @param {string} line */
   async see(line) {
+    const { table, intended } = this.checker;
+    // A table's id typed for a scene's, or the reverse, is no fault of the house's.
+    if (!table && intended.opening.type === "watch" && parsed(line)?.type === (intended.scene ? "opened" : "founded"))
+      throw new Refused("other_table");
     await this.keep({ type: "saw", event: line });
   }
 

@@ -113,6 +113,17 @@ export function parsed(line) {
   }
 }
 
+/** @param {string} json */
+function withoutStrings(json) {
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"/g, "");
+}
+
+/** @param {string} json @param {unknown} value what it was parsed to */
+export function repeatsAKey(json, value) {
+  const [given, kept] = [json, JSON.stringify(value)].map((text) => withoutStrings(text).split(":").length);
+  return given !== kept;
+}
+
 /** @param {Message} settings */
 function isCoherent({ rules, scheme, maxRolls, app }) {
   try {
@@ -133,8 +144,7 @@ export function readEvent(line, fits = isEvent) {
   const message = parsed(line);
   demand(fits(message) && !line.includes("\n") && line.isWellFormed(), "malformed_event");
   // JSON.parse hides a repeated key, and reads 2.0 as 2. Neither is allowed, so that every reader sees the same event.
-  const [given, parsedBack] = [line, JSON.stringify(message)].map((json) => json.replace(/"(?:[^"\\]|\\.)*"/g, ""));
-  demand(!/\d[.e]/i.test(given) && given.split(":").length === parsedBack.split(":").length, "malformed_event");
+  demand(!/\d[.e]/i.test(withoutStrings(line)) && !repeatsAKey(line, message), "malformed_event");
   demand(message.type !== "opened" || isCoherent(message.settings), "malformed_event");
   return message;
 }

@@ -2,10 +2,9 @@
 
 import { fromHex, randomHex, sha256, toHex } from "./bytes.js";
 import { hashSettings } from "./dice.js";
-import { isUuid } from "./fields.js";
+import { isText, isUuid } from "./fields.js";
 import { Refused } from "./follower.js";
 import { withDefaults } from "./settings.js";
-import { readExactly, spelled } from "./tabletop/php-json.js";
 import { browserWitness, memoryWitness } from "./witness.js";
 
 const URL_NAMESPACE = "6ba7b811-9dad-11d1-80b4-00c04fd430c8";
@@ -16,10 +15,7 @@ export async function readTicket(ticket) {
   if (scene || !["seat", "spectator"].includes(role))
     throw new Refused("bad_ticket", `that ticket is for the role '${role}' at a ${scene ? "scene" : "table"}`);
   const namespace = await uuid5(URL_NAMESPACE, iss);
-  const uuid = async (/** @type {unknown} */ id) => {
-    const text = typeof id === "string" ? id : spelled(id);
-    return isUuid(text.toLowerCase()) ? text.toLowerCase() : uuid5(namespace, text);
-  };
+  const uuid = async (/** @type {string} */ id) => (isUuid(id.toLowerCase()) ? id.toLowerCase() : uuid5(namespace, id));
   const ids = await Promise.all(players.map(uuid));
   const seat = role === "seat" ? ids.indexOf(await uuid(sub ?? "")) : null;
   if (seat === -1) throw new Refused("bad_ticket", "a seat's `sub` must be one of `players`");
@@ -52,11 +48,13 @@ function claimsOf(ticket) {
     const parts = ticket.split(".");
     const binary = atob(parts[1].replaceAll("-", "+").replaceAll("_", "/"));
     const text = new TextDecoder().decode(Uint8Array.from(binary, (byte) => byte.charCodeAt(0)));
-    const exact = readExactly(text, 100); // A site's numeric ids may be too long for a double.
-    const ids = { table: exact.get("table"), players: exact.get("players"), sub: exact.get("sub") };
-    const claims = { ...JSON.parse(text), ...ids };
-    const named = typeof claims.iss === "string" && (ids.table ?? "") !== "" && Array.isArray(ids.players);
-    if (parts.length === 3 && named) return claims;
+    // A site's numeric ids may be too long for a double, so they are read as text.
+    const quoted = text.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.e+-]*)/gi, (token, number) =>
+      number ? `"${number}"` : token,
+    );
+    const { iss, table, players, sub } = JSON.parse(quoted);
+    if (parts.length === 3 && Array.isArray(players) && [iss, table, sub ?? "", ...players].every(isText))
+      return { ...JSON.parse(text), table, players, sub };
   } catch {
     // Whatever is wrong with it, the refusal is the same.
   }

@@ -5,29 +5,46 @@ import { checkProof } from "./proof.js";
 import { RECORD_FORMAT, checkRecord, sameHouse } from "./record.js";
 import { readEvent } from "./shapes.js";
 import { Table } from "./table.js";
+import { checkTabletop, tabletopKindOf } from "./verify-tabletop.js";
 
 /**
  * @typedef {object} Report
  * @property {string} verdict "verified", "invalid", "unreadable" or "incomplete"
  * @property {Finding} [finding] Why it is not verified.
- * @property {"sealed" | "blind" | "record"} [kind]
+ * @property {"sealed" | "blind" | "record" | "journal" | "scene" | "round"} [kind]
  * @property {{seal: string, rolls: any[]}[]} games
  * @property {import("./table.js").Table} [table] Of a record. Its dice are checked, but not its moves.
+ * @property {string[]} [passed] Of a journal, a scene or a round: the checks that were made.
+ * @property {string[]} [left] And those that were not.
  */
 
-/** Checks a proof of either scheme, or a record. It throws only if this code itself fails.
+/** Checks a proof of either scheme, a record, a journal or a round's manifest. It throws only if this code itself fails.
  * @param {Uint8Array | string} file
- * @param {{seal?: string, houseKey?: string, progress?: import("./dice.js").Progress}} [options]
+ * @param {{seal?: string, commitment?: string, openings?: string, houseKey?: string, progress?: import("./dice.js").Progress}} [options]
  * @returns {Promise<Report>} */
-export async function verify(file, { seal, houseKey, progress } = {}) {
+export async function verify(file, { seal, commitment, openings, houseKey, progress } = {}) {
   /** @type {Report} */
   const report = { verdict: "verified", games: [] };
   let document;
   try {
     await requireCrypto();
+    const { text, value } = parse(file);
+    document = value;
+    const kind = tabletopKindOf(document);
+    if (kind) report.kind = kind;
     const expectedSeal = anchor(seal);
-    document = parse(file);
-    if (String(document?.format).startsWith("fairdice-record/")) {
+    if (kind) {
+      const anchors = {
+        seal: expectedSeal,
+        commitment: kind === "round" ? anchor(commitment) : "",
+        houseKey: anchor(houseKey),
+      };
+      // Trimming also drops a byte order mark.
+      Object.assign(
+        report,
+        await checkTabletop(kind, text, document, { ...anchors, openings: openings?.trim(), progress }),
+      );
+    } else if (String(document?.format).startsWith("fairdice-record/")) {
       if (document.format !== RECORD_FORMAT)
         throw unreadable("unsupported_format", "newer_format", { detail: document.format });
       report.kind = "record";
@@ -51,7 +68,7 @@ export async function verify(file, { seal, houseKey, progress } = {}) {
     if (!(error instanceof Finding)) throw error;
     report.finding = error;
     // By now the seal and the shape of every roll have passed, so the rolls can be shown around the false one.
-    if (error.code === "dice_mismatch" && report.kind !== "record")
+    if (error.code === "dice_mismatch" && (report.kind === "sealed" || report.kind === "blind"))
       report.games = [{ seal: document.commitment.toLowerCase(), rolls: document.rolls }];
   }
   return { ...report, verdict: report.finding?.verdict ?? "verified" };
@@ -72,12 +89,13 @@ function anchor(text = "") {
 /** @param {Uint8Array | string} file */
 function parse(file) {
   const bytes = typeof file === "string" ? new TextEncoder().encode(file) : file;
-  const mib = new TextDecoder().decode(bytes.subarray(0, 200)).includes("fairdice-record/") ? 256 : 16;
+  const start = new TextDecoder().decode(bytes.subarray(0, 200));
+  const mib = start.includes("fairdice-record/") ? 256 : /"(scene|entries)"/.test(start) ? 32 : 16;
   if (bytes.length > mib << 20) throw unreadable("input_too_large", "too_large", { mib });
   let text;
   try {
     text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    return JSON.parse(text);
+    return { text, value: JSON.parse(text) };
   } catch {
     if (text === undefined)
       throw unreadable("input_unreadable", bytes[0] + bytes[1] === 0xff + 0xfe ? "utf16" : "not_utf8");

@@ -1,0 +1,94 @@
+// Checks a journal's chain, and each reveal against its commitment. Whether a result follows from its seed is not
+// checked: that needs the dice notation.
+
+import { Finding } from "../bytes.js";
+import { pause } from "../dice.js";
+import { commitmentTo, entryHash, isSceneName, misfitOf, rollId, whole } from "./entries.js";
+import { readExactly, spelled } from "./php-json.js";
+
+/** @typedef {import("./entries.js").Fields} Fields */
+/** @typedef {{id: string, position: number, commitment: string, roller: string | null, opening?: Fields}} HiddenRoll */
+
+const MAX_ENTRIES = 9999;
+
+export class Journal {
+  closed = false;
+  /** @type {Fields[]} */
+  entries = [];
+  /** @type {Map<string, HiddenRoll>} */
+  rolls = new Map();
+
+  /** @param {string} scene its name */
+  constructor(scene) {
+    this.scene = scene;
+  }
+
+  get withheld() {
+    return [...this.rolls.values()].filter((roll) => !roll.opening).map((roll) => roll.id);
+  }
+
+  /** The format's codes for all that is wrong with this as the next entry. @param {Fields} entry */
+  async faultsOf(entry) {
+    const { scene, position, kind, roll, commitment, opening, previous, hash } = Object.fromEntries(entry);
+    const [number, known] = [this.entries.length + 1, this.rolls.get(roll)];
+    const opened = kind === "revealed" && known;
+    const faults = {
+      "wrong-scene": scene !== this.scene,
+      "wrong-position": position !== number,
+      "broken-chain": previous !== (this.entries.at(-1)?.get("hash") ?? "0".repeat(64)),
+      "bad-hash": hash !== (await entryHash(entry)),
+      "closed-twice": kind === "closed" && this.closed,
+      "commit-after-close": kind === "committed" && this.closed,
+      "bad-roll-id": kind === "committed" && (known || roll !== (await rollId(this.scene, number))),
+      "unknown-roll": kind === "revealed" && !known,
+      "revealed-twice": opened && opened.opening,
+      "misplaced-opening":
+        opened && (opening.get("scene") !== this.scene || opening.get("position") !== opened.position),
+      "bad-opening": opened && (commitment !== opened.commitment || commitment !== (await commitmentTo(opening))),
+    };
+    return Object.entries(faults).flatMap(([code, found]) => (found ? [code] : []));
+  }
+
+  /** @param {Fields} entry */
+  append(entry) {
+    const { kind, roll: id, commitment, roller, opening } = Object.fromEntries(entry);
+    const [position, known] = [this.entries.push(entry), this.rolls.get(id)];
+    if (kind === "committed") this.rolls.set(id, { id, position, commitment, roller });
+    else if (kind === "closed") this.closed = true;
+    else if (known) known.opening = opening;
+  }
+
+  export() {
+    return `{"scene":"${this.scene}","entries":${spelled(this.entries)}}`;
+  }
+}
+
+/** Throws a Finding at the first entry that is false. @param {string} text @param {import("../dice.js").Progress} [progress] */
+export async function checkJournal(text, progress) {
+  const { scene, entries } = read(text);
+  const journal = new Journal(scene);
+  for (const entry of entries) {
+    const [fault] = await journal.faultsOf(entry);
+    if (fault) throw new Finding(fault, { entry: journal.entries.length + 1 });
+    journal.append(entry);
+    if (journal.entries.length % 500 === 0) await pause(progress, journal.entries.length, entries.length);
+  }
+  return journal;
+}
+
+/** @param {string} text */
+function read(text) {
+  const unreadable = (/** @type {string} */ field) => new Finding("invalid_journal", { field }, "unreadable");
+  let document;
+  try {
+    document = Object.fromEntries(readExactly(text));
+  } catch {
+    throw new Finding("invalid_journal", { cause: "journal_beyond_php" }, "unreadable");
+  }
+  const { scene, entries } = document;
+  if (!isSceneName(scene)) throw unreadable("scene");
+  if (!Array.isArray(entries) || entries.length > MAX_ENTRIES) throw unreadable("entries");
+  const wrong = entries.findIndex(misfitOf);
+  if (wrong >= 0) throw unreadable(`entries[${wrong}].${misfitOf(entries[wrong])}`);
+  return { scene, entries: entries.map(whole) };
+}
