@@ -24,8 +24,8 @@ def pages() -> dict[str, tuple[Mapping[str, str], bytes]]:
         for path in STATIC.rglob("*")
         if (kind := _TYPES.get(path.suffix))
     }
-    lobby, fair = (_html(_OWN_FILES, _page_for(script)) for script in ("play", "fair"))
-    return {**files, "/": lobby, "/fair": fair, "/verify": _verifier()}
+    lobby, scene, fair = (_html(_OWN_FILES, _page_for(script)) for script in ("play", "scene", "fair"))
+    return {**files, "/": lobby, "/scene": scene, "/fair": fair, "/verify": _verifier()}
 
 
 def _verifier() -> tuple[Mapping[str, str], bytes]:

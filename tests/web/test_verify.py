@@ -74,7 +74,7 @@ async def test_a_hundred_thousand_rolls_show_progress_while_the_page_keeps_drawi
 
 def test_pages_are_small_and_under_a_strict_policy(served):
     assert sum(len(gzip.compress(body)) for path, (_, body) in pages().items() if path != "/verify") < 150_000
-    for path in ("/", "/verify", "/fair"):
+    for path in ("/", "/scene", "/verify", "/fair"):
         with urllib.request.urlopen(
             urllib.request.Request(served.url + path, headers={"Accept-Encoding": "gzip"})
         ) as reply:
@@ -86,8 +86,9 @@ def test_pages_are_small_and_under_a_strict_policy(served):
 def test_both_languages_have_every_string_that_the_pages_ask_for():
     english, turkish = (
         {
-            **json.loads((STATIC / f"strings/findings.{code}.json").read_text()),
-            **json.loads((STATIC / f"strings/{code}.json").read_text()),
+            key: text
+            for path in STATIC.glob(f"strings/*{code}.json")
+            for key, text in json.loads(path.read_text()).items()
         }
         for code in ("en", "tr")
     )

@@ -1,30 +1,54 @@
 // The house's public counters.
 
 import { pValue } from "../core/statistics.js";
-import { doublesSentence, facesChart, chart } from "../ui/chart.js";
+import { doublesSentence, facesChart, chart, marginsChart } from "../ui/chart.js";
 import { fill, html } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
 import { say } from "../ui/language.js";
 
-/** @typedef {{sealed: number, revealed: number, abandoned: number, rolls: number, doubles: number, faces: number[]}} Counters */
+/** @typedef {{sealed: number, revealed: number, abandoned: number, rolls: number, doubles: number, faces: number[], scenes: SceneCounters}} Counters */
+/** @typedef {Record<"hidden" | "revealed" | "rounds" | "beaconless" | "dropped" | "checks", number> & {corrections: Record<string, number>, margins: number[]}} SceneCounters */
 
 const TESTS = 7; // Six faces and the doubles.
 
-/** @param {Counters} counters */
-function figures({ sealed, revealed, abandoned, rolls, doubles, faces }) {
-  const tiles = Object.entries({ sealed, revealed, abandoned }).map(([name, count]) =>
+/** @param {Record<string, number>} counts @param {string} prefix */
+function tiles(counts, prefix) {
+  const tile = (/** @type {[string, number]} */ [name, count]) =>
     html(
       "div",
       { class: "card" },
-      html("dt", {}, say(`count_${name}`)),
-      html("dd", { "data-counter": name }, say("number", { count })),
+      html("dt", {}, say(`count_${prefix}${name}`)),
+      html("dd", { "data-counter": prefix + name }, say("number", { count })),
+    );
+  return html("dl", { class: "tiles" }, ...Object.entries(counts).map(tile));
+}
+
+/** @param {SceneCounters} counters */
+function sceneFigures({ hidden, revealed, checks, rounds, beaconless, dropped, corrections, margins }) {
+  const rows = Object.entries(corrections).map(([kind, count]) =>
+    html(
+      "div",
+      {},
+      html("dt", {}, say(`correction_${kind}`)),
+      html("dd", { "data-counter": `correction_${kind}` }, say("number", { count })),
     ),
   );
+  return [
+    html("h2", { class: "part" }, say("nav_scene")),
+    tiles({ hidden, revealed, checks, rounds, beaconless, dropped }, "scene_"),
+    html("p", { class: "note" }, say("scene_counters_explained")),
+    html("div", { class: "card" }, marginsChart(margins), html("p", { class: "note" }, say("margins_explained"))),
+    html("div", { class: "card" }, html("h3", {}, say("corrections")), html("dl", { class: "tally" }, ...rows)),
+  ];
+}
+
+/** @param {Counters} counters */
+function figures({ sealed, revealed, abandoned, rolls, doubles, faces, scenes }) {
   const thrown = faces.reduce((sum, count) => sum + count);
   const even = faces.every((seen) => TESTS * pValue(seen, thrown) >= 0.01);
   const tally = { label: say("all_dice"), seen: doubles, trials: rolls };
   return [
-    html("dl", { class: "tiles" }, ...tiles),
+    tiles({ sealed, revealed, abandoned }, ""),
     html("p", { class: "note" }, say("counters_explained")),
     html(
       "div",
@@ -34,6 +58,7 @@ function figures({ sealed, revealed, abandoned, rolls, doubles, faces }) {
     ),
     html("div", { class: "card" }, chart(say("doubles"), [tally]), doublesSentence(tally, TESTS)),
     html("p", { class: "note" }, say("chart_key"), " ", say("openings_left_out")),
+    ...sceneFigures(scenes),
   ];
 }
 

@@ -7,8 +7,9 @@ import { button, fill, html } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
 import { preference, say } from "../ui/language.js";
 import { lobby, nameField } from "../ui/lobby.js";
+import { problem } from "../ui/problem.js";
 import { shelved } from "../ui/shelf.js";
-import { Sitting, problem } from "../ui/sitting.js";
+import { Sitting } from "../ui/sitting.js";
 import { clockFace, describe, playerName } from "../ui/story.js";
 
 const ADDRESS = new URL(".", location.href).href;

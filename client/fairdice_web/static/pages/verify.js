@@ -1,11 +1,13 @@
-// Checks a proof or a record on this device. It is served with its imports inlined, so that it can be saved.
+// Checks a proof, a record, a journal or a round on this device. It is served with its imports inlined, so that it can be saved.
 
 import { sealCode } from "../core/dice.js";
 import { verify } from "../core/verify.js";
+import { checkItem, depthLists } from "../ui/depth.js";
 import { button, downloadButton, fill, html } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
 import { explain, say } from "../ui/language.js";
 import { rosette } from "../ui/rosette.js";
+import { roundFields } from "../ui/round-fields.js";
 
 /** @typedef {import("../core/verify.js").Report} Report */
 
@@ -25,13 +27,17 @@ const PROOF_CHECKS = {
 /** @type {{name: string, content: File | string} | undefined} */
 let chosen;
 let seal = "";
+const round = { openings: "", commitment: "" };
 let latest = 0;
 
 verify("{}"); // Starting WebCrypto takes longer than checking a proof, so it is done before a file is chosen.
 
 frame((main) => {
   const result = html("section", { id: "result", "aria-live": "polite" });
-  const check = () => show(result);
+  const more = html("div");
+  const extras = roundFields(round, () => check());
+  // A manifest's fields appear once one is chosen. Leaving them in place keeps the focus.
+  const check = () => show(result, (isRound) => isRound === extras.isConnected || fill(more, isRound && extras));
   const choose = (/** @type {File | undefined} */ file) => {
     if (file) chosen = { name: file.name, content: file };
     pasted.value = "";
@@ -68,6 +74,7 @@ frame((main) => {
     html("label", { class: "drop" }, say("choose_file"), picker),
     html("label", {}, say("or_paste"), pasted),
     html("label", {}, say("seal_you_saw"), sealField),
+    more,
   );
   const save = html(
     "p",
@@ -89,11 +96,14 @@ frame((main) => {
   check();
 });
 
-/** @param {HTMLElement} result */
-async function show(result) {
+/** @param {HTMLElement} result @param {(isRound: boolean) => unknown} onKind */
+async function show(result, onKind) {
   const run = ++latest;
   delete result.dataset.verdict;
-  if (!chosen) return fill(result);
+  if (!chosen) {
+    onKind(false);
+    return fill(result);
+  }
   const { name, content } = chosen;
   const bar = html("progress", { "aria-label": say("checking") });
   fill(result, html("p", {}, say("checking")), bar);
@@ -104,8 +114,9 @@ async function show(result) {
   try {
     const file =
       typeof content === "string" ? content : new Uint8Array(await content.slice(0, MAX_BYTES + 1).arrayBuffer());
-    const report = await verify(file, { seal, progress });
+    const report = await verify(file, { seal, ...round, progress });
     if (run !== latest) return;
+    onKind(report.kind === "round");
     fill(
       result,
       headline(report, name),
@@ -113,7 +124,7 @@ async function show(result) {
       ...report.games.map((game) => rollList(game, report.finding?.facts.roll)),
     );
     result.dataset.verdict = report.verdict;
-    if (document.activeElement?.getAttribute("type") !== "text")
+    if (!document.activeElement?.matches("[type=text], [name=openings]"))
       result.firstElementChild?.scrollIntoView({ block: "nearest" });
   } catch (error) {
     if (run !== latest) return;
@@ -132,11 +143,9 @@ async function show(result) {
 
 /** @param {Report} report @param {string} name */
 function headline({ verdict, finding, games }, name) {
-  const box = html(
-    "div",
-    { class: `verdict ${verdict}` },
-    html("h2", {}, say(finding ? `verdict_${verdict}` : "every_roll_checked")),
-  );
+  const title =
+    finding?.code === "left_to_command" ? "checked_in_part" : finding ? `verdict_${verdict}` : "every_roll_checked";
+  const box = html("div", { class: `verdict ${verdict}` }, html("h2", {}, say(title)));
   const count = games.reduce((sum, game) => sum + game.rolls.length, 0);
   const cannot =
     finding?.code.startsWith("no_") && `${say(`problem_${finding.code}`)}. ${say(`problem_${finding.code}_next`)}`;
@@ -149,7 +158,9 @@ function headline({ verdict, finding, games }, name) {
 }
 
 /** @param {Report} report */
-function checks({ kind, finding, table }) {
+function checks({ kind, finding, table, passed, left }) {
+  if (passed) return html("div", { class: "card" }, ...depthLists({ passed, left }, "h2"));
+  if (kind === "journal" || kind === "scene" || kind === "round") return undefined;
   const code = finding?.code ?? "";
   const names = Object.keys(PROOF_CHECKS).filter(
     (name) => (name !== "seen" || seal.trim()) && (name !== "links" || kind === "blind"),
@@ -170,14 +181,7 @@ function checks({ kind, finding, table }) {
     kind === "record"
       ? ["signatures", "secrets", "seal", "rolls", "order", ...(seal.trim() ? ["seen"] : []), "whole"]
       : names;
-  const items = listed.map((name) =>
-    html(
-      "li",
-      { class: stateOf(name) },
-      html("span", { class: "spoken" }, `${say(stateOf(name))}: `),
-      say(`check_${name}`),
-    ),
-  );
+  const items = listed.map((name) => checkItem(stateOf(name), `check_${name}`));
   const unproved = [
     ...(table
       ? ["unproved_assertion", table.turns.refereed && "dice_not_moves"]

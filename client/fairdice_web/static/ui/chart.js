@@ -61,3 +61,27 @@ export function facesChart(counts) {
     counts.map((seen, face) => ({ label: String(face + 1), seen, trials })),
   );
 }
+
+/** @param {number[]} counts of each margin, from -20 to 20 */
+export function marginsChart(counts) {
+  const [left, slot, base, widest] = [16, 8, 130, (counts.length - 1) / 2];
+  const most = Math.max(...counts);
+  const signed = (/** @type {number} */ margin) => (margin > 0 ? `+${margin}` : String(margin).replace("-", "−"));
+  const marks = counts.flatMap((count, column) => {
+    const [margin, x, height] = [column - widest, left + slot * column, (108 * count) / (most || 1)];
+    const [middle, bar] = [x + slot / 2, { x: x + 0.5, width: slot - 1, y: base - height, height }];
+    return [
+      svg("rect", { class: margin < 0 ? "short" : "seen", ...bar }, svg("title", {}, `${signed(margin)}: ${count}`)),
+      margin % 5 === 0 && svg("text", { x: middle, y: base + 16 }, signed(margin)),
+      most > 0 && column === counts.indexOf(most) && svg("text", { x: middle, y: 17 }, say("number", { count })),
+    ];
+  });
+  const spoken = counts.flatMap((count, column) => (count ? [`${signed(column - widest)}: ${count}`] : []));
+  const picture = svg(
+    "svg",
+    { viewBox: "0 0 360 152", class: "chart", role: "img", "aria-label": spoken.join(", ") || say("no_checks_yet") },
+    ...marks,
+    svg("path", { d: `M${left} ${base}h${slot * counts.length}` }),
+  );
+  return html("figure", { "data-counter": "margins" }, html("figcaption", {}, say("margins")), picture);
+}

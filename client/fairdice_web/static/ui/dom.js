@@ -44,13 +44,24 @@ export function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 
-/** @param {string} label @param {string} name @param {() => string} content */
+/** @param {string} label @param {string} name @param {() => string | Promise<string>} content */
 export function downloadButton(label, name, content) {
-  return button(label, () => {
-    const href = URL.createObjectURL(new Blob([content()], { type: "application/octet-stream" }));
+  return button(label, async () => {
+    const href = URL.createObjectURL(new Blob([await content()], { type: "application/octet-stream" }));
     html("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   });
+}
+
+/** A labelled input. @param {string} label @param {Attributes} attributes @param {string} [hint] */
+export function field(label, attributes, hint) {
+  return html(
+    "label",
+    {},
+    label,
+    html("input", { autocomplete: "off", ...attributes }),
+    hint && html("small", {}, hint),
+  );
 }
 
 /** A pause for the eye, unless the reader has asked for less motion or is not looking. @param {number} ms */

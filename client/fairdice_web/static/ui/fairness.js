@@ -4,7 +4,8 @@ import { Finding } from "../core/bytes.js";
 import { sealCode } from "../core/dice.js";
 import { chart, doublesSentence, facesChart } from "./chart.js";
 import { downloadButton, html } from "./dom.js";
-import { explain, say } from "./language.js";
+import { findingBox, recordButton, witnessButton } from "./evidence.js";
+import { say } from "./language.js";
 import { rosette } from "./rosette.js";
 import { playerName } from "./story.js";
 
@@ -20,16 +21,7 @@ export function findingOf(client) {
 export function verdictBox(client) {
   const finding = findingOf(client);
   const { table } = client.checker;
-  if (finding) {
-    const files = html("p", { class: "row" }, recordButton(client, "evidence"), witnessButton(client));
-    const details = [
-      html("p", {}, explain(finding)),
-      html("p", {}, say(`advice_${finding.verdict}`), " ", html("code", {}, finding.code)),
-      files,
-    ];
-    const attributes = { class: "verdict", role: "alert", "data-verdict": finding.verdict, "data-code": finding.code };
-    return html("div", attributes, html("h2", {}, say(`caught_${finding.verdict}`)), ...details);
-  }
+  if (finding) return findingBox(client, finding);
   if (!table || !client.closed || !table.games.length) return undefined;
   const count = table.games.reduce((sum, game) => sum + game.rolls.length, 0);
   const scope = table.turns.refereed ? ` ${say("dice_not_moves")}` : "";
@@ -131,19 +123,4 @@ export function doublesStory(table) {
     facesChart(faces),
     note,
   ];
-}
-
-/** @param {Follower} client @param {"record" | "evidence"} kind */
-function recordButton({ checker, failure }, kind) {
-  const accusation = failure instanceof Finding ? failure.code : undefined;
-  const name = `${checker.welcome?.tableId}.${kind}.json`;
-  return downloadButton(say(`download_${kind}`), name, () =>
-    JSON.stringify({ ...checker.record(), accusation }, null, 1),
-  );
-}
-
-/** @param {Follower} client */
-function witnessButton({ checker, entries }) {
-  const lines = () => entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
-  return checker.seat !== null && downloadButton(say("download_witness"), `${checker.welcome?.tableId}.witness`, lines);
 }

@@ -24,6 +24,7 @@ export function frame(draw) {
   const nav = html(
     "nav",
     {},
+    served && html("a", { href: "scene" }, say("nav_scene")),
     served && html("a", { href: "verify" }, say("nav_verify")),
     served && html("a", { href: "fair" }, say("nav_fair")),
     button(other.toUpperCase(), switchLanguage, { lang: other, title: other === "tr" ? "Türkçe" : "English" }),

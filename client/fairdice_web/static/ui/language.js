@@ -3,10 +3,12 @@
 import en from "../strings/en.json" with { type: "json" };
 import findingsEn from "../strings/findings.en.json" with { type: "json" };
 import findingsTr from "../strings/findings.tr.json" with { type: "json" };
+import scenesEn from "../strings/scenes.en.json" with { type: "json" };
+import scenesTr from "../strings/scenes.tr.json" with { type: "json" };
 import tr from "../strings/tr.json" with { type: "json" };
 
 /** @type {Record<string, Record<string, string>>} */
-const STRINGS = { en: { ...findingsEn, ...en }, tr: { ...findingsTr, ...tr } };
+const STRINGS = { en: { ...findingsEn, ...scenesEn, ...en }, tr: { ...findingsTr, ...scenesTr, ...tr } };
 
 /** Reads a preference, or sets it. Storage may be forbidden, as it can be for a saved page.
  * @param {string} name @param {string} [value] */

@@ -5,8 +5,9 @@ import { Seat } from "../core/seat.js";
 import { browserWitness } from "../core/witness.js";
 import { button, fill, html, update } from "./dom.js";
 import { findingOf, verdictBox } from "./fairness.js";
-import { has, say } from "./language.js";
+import { say } from "./language.js";
 import { MatchView } from "./match.js";
+import { problem } from "./problem.js";
 import { rosette } from "./rosette.js";
 import { copyBox } from "./sharing.js";
 import { discard, shelve } from "./shelf.js";
@@ -139,28 +140,4 @@ export class Sitting {
       shelve({ ...summary, closed: closed || verdict === "invalid", at: table.now });
     this.#shelved = JSON.stringify(summary);
   }
-}
-
-/** A plain message and a next step. @param {any} error @param {(options?: object) => void} [retry] */
-export function problem(error, retry) {
-  const code = has(`problem_${error?.code}`) ? error.code : "other";
-  const elsewhere = ["locked", "lock_lost", "replaced"].includes(code);
-  const [label, options] = elsewhere
-    ? ["play_here", { takeOver: true }]
-    : code === "untrusted_house"
-      ? ["trust_key", { houseKey: error.message }]
-      : ["try_again"];
-  const canRetry = retry && (options || /^(unreachable|other|no_opponent|rate_limited|too_many_\w+)$/.test(code));
-  return html(
-    "div",
-    { class: "card centred narrow", role: "alert", "data-problem": code },
-    html("h1", {}, say(`problem_${code}`)),
-    html("p", {}, say(`problem_${code}_next`, { detail: error?.message })),
-    html(
-      "div",
-      { class: "row" },
-      canRetry && button(say(label), () => retry(options), { class: "primary" }),
-      html("a", { class: "button", href: "./" }, say("to_lobby")),
-    ),
-  );
 }

@@ -1,0 +1,67 @@
+// Scenes. The fragment says which: #seat=…, #watch=…, an invitation, or nothing.
+
+import { randomHex, requireCrypto, sha256 } from "../core/bytes.js";
+import { foundScene, joinScene, readSceneInvitation, resumeScene, watchScene } from "../core/scene/entrance.js";
+import { fill } from "../ui/dom.js";
+import { frame } from "../ui/frame.js";
+import { preference } from "../ui/language.js";
+import { problem } from "../ui/problem.js";
+import { foyer, invitationCard } from "../ui/scene/foyer.js";
+import { Visit } from "../ui/scene/visit.js";
+import { shelvedScenes } from "../ui/shelf.js";
+
+const ADDRESS = new URL(".", location.href).href;
+
+/** @type {HTMLElement} */
+let main;
+/** @type {Visit | undefined} */
+let visit;
+
+/** @param {string} id @param {import("../ui/scene/visit.js").WayIn} wayIn @param {object} [options] */
+function enter(id, wayIn, options) {
+  visit?.end();
+  visit = new Visit(main, id, (again) => enter(id, wayIn, again));
+  visit.begin((given) => wayIn({ ...given, name: preference("name") ?? "" }), options);
+}
+
+/** @param {{name: string}} settings */
+function found(settings) {
+  const id = randomHex(8);
+  history.pushState(null, "", `#seat=${id}`);
+  enter(id, (options) => foundScene(ADDRESS, settings, options));
+}
+
+/** A device that is in the scene already goes back to its seat. @param {string} link */
+async function considerInvitation(link) {
+  const { secret, terms } = readSceneInvitation(link);
+  const own = shelvedScenes().find(({ tableId }) => tableId === terms.tableId);
+  if (own) return location.replace(`#seat=${own.id}`);
+  const id = (await sha256(secret)).slice(0, 16);
+  const accept = () => {
+    history.replaceState(null, "", `#seat=${id}`);
+    enter(id, (options) => joinScene(link, options));
+  };
+  fill(main, invitationCard(terms.tableId, accept));
+}
+
+async function route() {
+  visit?.end();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  const place = new URLSearchParams(location.hash.slice(1));
+  const [seat, sceneId] = [place.get("seat"), place.get("watch")];
+  try {
+    await requireCrypto();
+    if (seat) enter(seat, resumeScene);
+    else if (sceneId) enter("", (options) => watchScene(ADDRESS, sceneId, options));
+    else if (place.has("scene")) await considerInvitation(location.href);
+    else fill(main, foyer(found));
+  } catch (error) {
+    fill(main, problem(error, route, "scene"));
+  }
+}
+
+addEventListener("hashchange", route);
+frame((element) => {
+  main = element;
+  route();
+});

@@ -1,0 +1,91 @@
+// Before a scene: found one, join one, watch one or go back to one.
+
+import { CHAINS } from "../../core/tabletop/drand.js";
+import { button, field, html } from "../dom.js";
+import { language, say } from "../language.js";
+import { nameField } from "../lobby.js";
+import { rosette } from "../rosette.js";
+import { discard, shelvedScenes } from "../shelf.js";
+import { form } from "./form.js";
+
+/** @param {(settings: {name: string, beacon: string, chain: string}) => void} found */
+export function foyer(found) {
+  const policy = (/** @type {string} */ value) =>
+    html(
+      "label",
+      {},
+      html("input", { type: "radio", name: "beacon", value, checked: value === "required" }),
+      html("strong", {}, say(`beacon_${value}`)),
+      html("small", {}, say(`beacon_${value}_hint`)),
+    );
+  const chains = Object.entries(CHAINS).map(([value, { period }]) =>
+    html("option", { value }, say("chain_option", { chain: value, period })),
+  );
+  const founding = form(
+    { class: "card stack" },
+    ({ scene, beacon, chain }) => found({ name: scene, beacon, chain }),
+    html("h2", {}, say("found_title")),
+    html(
+      "div",
+      { class: "fields" },
+      field(
+        say("label_scene"),
+        { name: "scene", required: true, pattern: "[\\w.:\\-]{1,128}" },
+        say("scene_name_hint"),
+      ),
+      nameField(),
+    ),
+    html(
+      "fieldset",
+      { class: "choices" },
+      html("legend", {}, say("label_beacon")),
+      ...["required", "best-effort", "none"].map(policy),
+    ),
+    html("label", {}, say("label_chain"), html("select", { name: "chain" }, ...chains)),
+    html("button", { class: "primary wide", "data-action": "found" }, say("found")),
+  );
+  const watching = form(
+    { class: "card stack" },
+    ({ id }) => (location.hash = `${new URLSearchParams({ watch: id })}`),
+    html("h2", {}, say("watch_title")),
+    field(say("scene_id"), { name: "id", required: true, spellcheck: "false" }),
+    html("button", { "data-action": "watch" }, say("watch")),
+  );
+  const pitch = html("div", {}, html("h1", {}, say("scene_headline")), html("p", {}, say("scene_pitch")));
+  const own = shelvedScenes().map(entry);
+  return html(
+    "div",
+    { class: "narrow" },
+    html("div", { class: "hero" }, rosette("d14b72e8a3095fc6217be940"), pitch),
+    own.length > 0 &&
+      html("section", { class: "card" }, html("h2", {}, say("your_scenes")), html("ul", { class: "shelf" }, ...own)),
+    founding,
+    watching,
+  );
+}
+
+/** @param {string} sceneId @param {() => void} accept */
+export function invitationCard(sceneId, accept) {
+  return form(
+    { class: "card centred narrow" },
+    accept,
+    html("h1", {}, say("invited_to_scene")),
+    nameField(),
+    html("button", { class: "primary wide", "data-action": "join" }, say("join")),
+    html("p", {}, html("a", { href: `#watch=${sceneId}` }, say("only_watch"))),
+  );
+}
+
+/** @param {import("../shelf.js").SceneSummary} summary */
+function entry({ id, name, seat, closed, at }) {
+  const facts = [
+    say(seat ? "player" : "master"),
+    new Date(at).toLocaleDateString(language()),
+    say(closed ? "scene_closed" : "scene_open"),
+  ];
+  const remove = () => confirm(say("forget_scene_question")) && discard(id, "scene").then(() => item.remove());
+  const link = html("a", { href: `#seat=${id}` }, html("strong", {}, name), html("small", {}, facts.join(" · ")));
+  /** @type {HTMLElement} */
+  const item = html("li", {}, link, button(say("forget"), remove));
+  return item;
+}

@@ -1,0 +1,96 @@
+// One visit to a scene: connects, shows whichever screen fits, and explains whatever goes wrong.
+
+import { Finding } from "../../core/bytes.js";
+import { browserWitness } from "../../core/witness.js";
+import { fill, html, update } from "../dom.js";
+import { findingBox } from "../evidence.js";
+import { say } from "../language.js";
+import { problem } from "../problem.js";
+import { rosette } from "../rosette.js";
+import { shelve } from "../shelf.js";
+import { SceneView } from "./view.js";
+
+/** @typedef {import("../../core/scene/member.js").Member} Member */
+/** @typedef {(options: any) => Promise<Member>} WayIn */
+
+export class Visit {
+  /** @type {Member | undefined} */
+  #member;
+  /** @type {SceneView | undefined} */
+  #view;
+  #screen = html("div");
+  #open = false;
+  #ended = false;
+  /** @type {boolean | undefined} */
+  #shelvedAsClosed;
+  #id;
+  #retry;
+
+  /** @param {HTMLElement} main @param {string} id of the witness; empty for a spectator @param {(options?: object) => void} retry */
+  constructor(main, id, retry) {
+    this.#id = id;
+    this.#retry = retry;
+    fill(main, this.#screen);
+    scrollTo(0, 0);
+  }
+
+  /** @param {WayIn} wayIn @param {{takeOver?: boolean, houseKey?: string}} [options] */
+  async begin(wayIn, { takeOver, houseKey } = {}) {
+    const witness = this.#id ? browserWitness(this.#id, { takeOver }) : undefined;
+    try {
+      this.#member = await wayIn({ witness, houseKey, onChange: () => this.#show() });
+      if (this.#ended) return;
+      this.#show();
+      await this.#member.open();
+      this.#open = true;
+    } catch (error) {
+      if (!this.#member) fill(this.#screen, problem(error, this.#retry, "scene"));
+    }
+    this.#show();
+  }
+
+  end() {
+    this.#ended = true;
+    this.#member?.close();
+  }
+
+  #show() {
+    const member = this.#member;
+    if (!member || this.#ended) return;
+    const { failure, checker } = member;
+    if (failure instanceof Finding && failure.verdict !== "unreadable") {
+      update(this.#screen, "caught", () => [this.#caught(member, failure)]);
+    } else if (failure) {
+      update(this.#screen, "problem", () => [problem(failure, this.#retry, "scene")]);
+    } else if (checker.table && (this.#open || this.#view || member.outage > 1000)) {
+      // With the house away, the scene is shown from the witness alone.
+      const view = (this.#view ??= new SceneView(member));
+      update(this.#screen, "scene", () => [view.element]);
+      view.show();
+      this.#shelve(member);
+    } else {
+      update(this.#screen, "waiting", () => [
+        html("div", { class: "card centred narrow" }, rosette(""), html("h1", {}, say("connecting"))),
+      ]);
+    }
+  }
+
+  /** @param {Member} member @param {Finding} finding */
+  #caught(member, finding) {
+    const { table } = member.checker;
+    // This device cannot tell a forgery from its own witness being used by the command.
+    const perhapsMoved =
+      finding.code === "forged_decision" &&
+      html("p", {}, say("perhaps_moved"), " ", html("a", { href: `#watch=${table?.id}` }, say("only_watch")));
+    const title = html("h1", {}, table?.settings.name ?? say("nav_scene"));
+    return html("div", { class: "narrow" }, title, findingBox(member, finding), perhapsMoved);
+  }
+
+  /** @param {Member} member */
+  #shelve({ scene, number }) {
+    const { id: tableId, settings, closed, now } = scene;
+    if (number === null || this.#shelvedAsClosed === closed) return;
+    shelve({ id: this.#id, tableId, name: settings.name, seat: number, closed, at: now }, "scene");
+    this.#shelvedAsClosed = closed;
+  }
+}
