@@ -17,10 +17,10 @@ async def device():
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS)
 
-        async def open_page(url, **options):
+        async def open_page(url, house=None, **options):
             context = await browser.new_context(**{"reduced_motion": "reduce", **options})
             context.set_default_timeout(30_000)
-            allowed = ("blob:", "data:", "file:", "/".join(url.split("/")[:3]))
+            allowed = ("blob:", "data:", "file:", "/".join(url.split("/")[:3]), house or url)
             context.on("request", lambda request: request.url.startswith(allowed) or faults.append(request.url))
             context.on("weberror", lambda error: faults.append(error.error.stack))
             context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
