@@ -36,6 +36,7 @@ class Ledger:
         self._changed: dict[Room, None] = {}
         self._stale: dict[Room, None] = {}
         self._callbacks: list[Callable[[], None]] = []
+        self._after_rest: list[Callable[[], None]] | None = None  # None unless it is resting between commits.
         self._heartbeat_due = False
         self._work = asyncio.Event()
 
@@ -58,6 +59,13 @@ class Ledger:
         """Runs once all that has been decided so far is durable and published, or has been thrown away."""
         self._callbacks.append(callback)
         self._work.set()
+
+    def before_next_commit(self, work: Callable[[], None]) -> None:
+        """No answer can leave before that commit, so work that waits for it is done in bulk and is no later for it."""
+        if self._after_rest is None:
+            asyncio.get_running_loop().call_soon(work)
+        else:
+            self._after_rest.append(work)
 
     def confirm(self, room: Room, then: Callable[[], None] | None, otherwise: Callable[[], None]) -> None:
         """After the commit: `otherwise` if another node got in first, so that the decision must be made again."""
@@ -103,7 +111,16 @@ class Ledger:
                 at_play, were_at_play, counted_at = set(), len(at_play), began
             spacing = min(_MAX_SPACING, _SPACING_PER_TABLE * max(len(at_play), were_at_play))
             if (pause := began + spacing - time.monotonic()) > 0.001:
-                await asyncio.sleep(pause)
+                await self._rest(pause)
+
+    async def _rest(self, seconds: float) -> None:
+        self._after_rest = waiting = []
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            self._after_rest = None
+        for work in waiting:
+            work()
 
     async def _store_and_publish(self, rooms: Collection[Room]) -> None:
         self._heartbeat_due = False

@@ -57,7 +57,10 @@ class Room:
         for session in self.sessions:
             if session.cursor == first and session.writable:
                 session.cursor = end
-                session.write(frames)
+                try:  # noqa: SIM105  # Twice a roll, so neither `suppress` nor asking first is cheap enough.
+                    session.transport.write(frames)
+                except RuntimeError:  # uvloop's word for a socket that has just closed.
+                    pass
 
     def adopt(self, stored: int) -> None:
         """Sends newly stored events to each session as fast as it reads them."""

@@ -106,7 +106,7 @@ async def test_a_client_that_stops_reading_is_dropped_at_no_cost_in_memory(tmp_p
     async with Embedded(tmp_path, keepalive=1, limits=Limits(message_rate=10**6)) as house:
         first, second = await seat_two(house.url, rules={"referee": "dice", "turns": "either"})
         step = await prepare([first, second])
-        stalled = house.server.house.rooms[first.table_id].seats[1]._transport
+        stalled = house.server.house.rooms[first.table_id].seats[1].transport
         stalled.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
         second.socket.transport.pause_reading()
         largest = 0

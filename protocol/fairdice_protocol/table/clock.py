@@ -15,12 +15,11 @@ class Clock:
 
     def advance(self, seats: tuple[int, ...], now: int, turn: int) -> None:
         """Charges the time up to `now` to the seats that were awaited. A new `turn` renews both delays."""
-        left, reserve = self.left, self.reserve
+        left, reserve, spent, self.now = self.left, self.reserve, now - self.now, now
         for seat in seats:
-            left[seat] -= now - self.now
-            if left[seat] < reserve[seat]:
-                reserve[seat] = max(left[seat], 0)
-        self.now = now
+            left[seat] = remaining = left[seat] - spent
+            if remaining < reserve[seat]:
+                reserve[seat] = max(remaining, 0)
         if turn != self._turn:
             self._turn = turn
             left[0] = reserve[0] + self._delay

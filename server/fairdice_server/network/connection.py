@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from contextlib import suppress
+from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, cast
 
@@ -72,12 +73,12 @@ class Connection(asyncio.Protocol):
             data, self._in_burst = data[:_BYTES_PER_TURN], True
         arrivals = self._server.arrivals
         if not arrivals:
-            asyncio.get_running_loop().call_soon(Connection.handle_arrivals, arrivals)
+            self._server.house.ledger.before_next_commit(partial(Connection.handle_arrivals, arrivals))
         arrivals.append((self, data))
 
     @staticmethod
     def handle_arrivals(arrivals: list[tuple["Connection", bytes]]) -> None:
-        """Handles what one turn of the event loop has read, a stage at a time.
+        """Handles what has been read since the last commit, a stage at a time.
 
         Going from a read to parsing to the state machine and back for every message keeps evicting each one's code
         from the processor's caches.

@@ -38,8 +38,8 @@ _LINKS_FOR_A_ROLL = 8  # So many links of a chain cost the house about as much a
 
 class Session:
     __slots__ = (
-        "_close", "_house", "_lobby", "_opening", "_room", "_seat", "_task", "_transport", "_waits_for",
-        "allowance", "caller", "cursor", "gone", "refusal", "since", "wait_until", "writable",
+        "_close", "_house", "_lobby", "_opening", "_room", "_seat", "_task", "_waits_for",
+        "allowance", "caller", "cursor", "gone", "refusal", "since", "transport", "wait_until", "writable",
     )  # fmt: skip
 
     def __init__(
@@ -56,7 +56,7 @@ class Session:
         self._waits_for = Code.IDLE
         self._house = house
         self._lobby = lobby
-        self._transport = transport
+        self.transport = transport
         self._close = close
         self._opening: Opening | None = None
         self._task: asyncio.Task[None] | None = None
@@ -125,14 +125,14 @@ class Session:
     def send(self, message: Message) -> None:
         if type(message) is Error:
             self._house.metrics.refusals.labels(message.code).inc()
-        if self._transport.get_write_buffer_size() > self._house.config.limits.backlog_bytes:
-            self._transport.abort()
+        if self.transport.get_write_buffer_size() > self._house.config.limits.backlog_bytes:
+            self.transport.abort()
         elif not self.gone:
             self.write(text_frames([encode(message)]))
 
     def write(self, frames: bytes) -> None:
-        if not self._transport.is_closing():
-            self._transport.write(frames)
+        if not self.transport.is_closing():
+            self.transport.write(frames)
 
     def dismiss(self, code: Code, message: str) -> None:
         if not self.gone:
