@@ -114,7 +114,7 @@ class Ledger:
                 await self._rest(pause)
 
     async def _rest(self, seconds: float) -> None:
-        self._after_rest = waiting = []
+        self._after_rest = waiting = list[Callable[[], None]]()
         try:
             await asyncio.sleep(seconds)
         finally:

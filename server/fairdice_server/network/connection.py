@@ -18,6 +18,7 @@ from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Error
 from fairdice_protocol.table.errors import Code, RuleError
 
 from . import http
+from .frames import whole_frames
 from .gate import Address, Caller, address_of
 from .session import COSTLY, Session
 
@@ -45,7 +46,7 @@ class Connection(asyncio.Protocol):
 
     def __init__(self, server: "Server") -> None:
         self._server = server
-        self._ws: Protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
+        self._ws: Protocol | None = ServerProtocol(max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
         self._session: Session | None = None
         self._reply: asyncio.Task[None] | None = None
         self._caller: Caller | None = None
@@ -63,7 +64,7 @@ class Connection(asyncio.Protocol):
             self._count(peer)
 
     def data_received(self, data: bytes) -> None:
-        if self._session is None and self._ws.state is not State.CONNECTING:
+        if self._session is None and (self._ws is None or self._ws.state is not State.CONNECTING):
             self._part(data)
             return
         if len(data) > _BYTES_PER_TURN:
@@ -85,12 +86,14 @@ class Connection(asyncio.Protocol):
         """
         batch = arrivals.copy()
         arrivals.clear()
-        for connection, data in batch:
-            connection._ws.receive_data(data)
         now = batch[0][0]._server.config.clock()
-        for connection, _ in batch:
+        for (connection, data), frame in zip(batch, whole_frames([data for _, data in batch]), strict=True):
             try:
-                connection._handle_events(now)
+                connection._heard, session = True, connection._session
+                if frame and session and connection._ws is None and frame.opcode is _TEXT and frame.fin:
+                    session.receive(frame.data, now)  # type: ignore[arg-type]  # Never a memoryview here.
+                else:
+                    connection._receive(data, now, is_whole=frame is not None)
             except Exception:  # One connection's trouble must not cost the others their messages.
                 logger.exception("dropping a connection after an internal error")
                 connection.abort()
@@ -105,18 +108,19 @@ class Connection(asyncio.Protocol):
         if not self._in_burst and (self._session is None or self._session.writable):
             self._transport.resume_reading()
 
-    def _handle_events(self, now: int) -> None:
-        self._heard = True
-        for event in self._ws.events_received():
-            if type(event) is Frame and self._session:
-                if event.opcode is _TEXT and event.fin:
-                    self._session.receive(event.data, now)  # type: ignore[arg-type]  # Never a memoryview here.
-                else:
-                    self._receive_other(self._session, event, now)
-            elif isinstance(event, Request):
+    def _receive(self, data: bytes, now: int, *, is_whole: bool) -> None:
+        """The handshake, and all but one whole message. A protocol is kept once it may hold part of something."""
+        ws = self._ws or _open_protocol()
+        ws.receive_data(data)
+        if not is_whole or ws.current_size is not None or ws.state is not State.OPEN:
+            self._ws = ws
+        for event in ws.events_received():
+            if isinstance(event, Request):
                 self._answer(event)
-        if writes := self._ws.data_to_send():
-            if self._session and isinstance(self._ws.parser_exc, PayloadTooBig):
+            elif self._session and isinstance(event, Frame):
+                self._receive_frame(self._session, event, now)
+        if writes := ws.data_to_send():
+            if self._session and isinstance(ws.parser_exc, PayloadTooBig):
                 self._session.send(Error(Code.TOO_LARGE, f"a message may have at most {MAX_MESSAGE_BYTES} bytes"))
             self._write(writes)
 
@@ -150,21 +154,23 @@ class Connection(asyncio.Protocol):
         elif self._session:
             if overdue and not self._pinged:
                 self._pinged, self._heard_at = True, now  # The answer gets a full wait, even if this check ran late.
-                self._ws.send_ping(b"")
-                self._write(self._ws.data_to_send())
+                ws = self._ws or _open_protocol()
+                ws.send_ping(b"")
+                self._write(ws.data_to_send())
             self._session.check_deadline(now)
 
     def close(self, code: CloseCode = CloseCode.NORMAL_CLOSURE) -> None:
-        if self._ws.state is State.OPEN:
-            self._ws.send_close(code)
-            self._write([*self._ws.data_to_send(), b""])
+        ws = self._ws = self._ws or _open_protocol()
+        if ws.state is State.OPEN:
+            ws.send_close(code)
+            self._write([*ws.data_to_send(), b""])
         self._wind_down()
 
     def abort(self) -> None:
         self._transport.abort()
 
-    def _receive_other(self, session: Session, frame: Frame, now: int) -> None:
-        session.allowance -= COSTLY
+    def _receive_frame(self, session: Session, frame: Frame, now: int) -> None:
+        session.allowance -= COSTLY * (frame.opcode is not _TEXT or not frame.fin)
         if session.allowance < 0:
             session.dismiss(Code.RATE_LIMITED, "this connection has sent too many frames")
         elif frame.opcode in _DATA:
@@ -205,8 +211,7 @@ class Connection(asyncio.Protocol):
         self._ws.send_response(response)
         self._write(self._ws.data_to_send())
         if self._ws.state is State.OPEN:
-            # The protocol that did the handshake would keep the request, with all its headers, for good.
-            self._ws = Protocol(Side.SERVER, max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
+            self._ws = None  # It would keep the request, with all its headers, for good.
             session = self._session = Session(server.house, server.lobby, caller, self._transport, self.close)
             session.refusal, self._drop_at = self._refusal, None
             session.wait_until = time.monotonic() + server.config.greeting_timeout
@@ -241,3 +246,8 @@ class Connection(asyncio.Protocol):
         session, self._session = self._session, None
         if session:
             session.leave()
+
+
+def _open_protocol() -> Protocol:
+    """Between messages a connection has no state in `websockets`, so it need not keep any."""
+    return Protocol(Side.SERVER, max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
