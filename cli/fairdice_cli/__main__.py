@@ -1,5 +1,3 @@
-import sys
+from .main import launch
 
-from .main import main
-
-sys.exit(main())
+launch()

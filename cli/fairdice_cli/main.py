@@ -51,6 +51,14 @@ def main() -> int:
         return 141
 
 
+def launch() -> None:
+    status = main()
+    if sys.argv[1:2] == ["verify"]:  # It has written no file, and taking the interpreter down is a tenth of its time.
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)
+
+
 def _no_command(word: str) -> int:
     listing = "\n".join(f"  {name:9}{summary}" for name, summary in COMMANDS.items())
     usage = f"usage: fairdice COMMAND [--help]\n\nProvably fair dice for two players.\n\n{listing}"

@@ -15,7 +15,7 @@ from .address import house_address
 from .options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for
 from .seat import Seat
 from .spectator import Host, Spectator
-from .tickets import intended_by, witness_name
+from .tickets import intended_by, ticket_witness
 from .witness import FORMAT, Intended
 
 
@@ -57,7 +57,7 @@ def watch(url: str, table_id: str, **options: Unpack[ConnectionOptions]) -> Spec
 def enter(url: str, ticket: str, *, take_over: bool = False, **options: Unpack[SeatOptions]) -> Seat:
     """Takes the seat that a site's ticket gives. Entering again on the same device resumes it."""
     intended = intended_by(url, ticket, ("seat",), scene=False, take_over=take_over)
-    return _seat(intended, options, witness_name(intended))
+    return Seat(intended, ticket_witness(intended, options), connection_for(options))
 
 
 def spectate(url: str, ticket: str, **options: Unpack[ConnectionOptions]) -> Spectator:

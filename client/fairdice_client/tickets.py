@@ -3,6 +3,8 @@
 import secrets
 from base64 import urlsafe_b64decode
 from hashlib import sha256
+from itertools import count, takewhile
+from pathlib import Path
 
 import msgspec
 
@@ -11,6 +13,7 @@ from fairdice_protocol.table.settings import Settings
 from fairdice_protocol.tickets import Role, Ticket
 
 from .address import house_address
+from .options import SeatOptions, witness_for
 from .witness import FORMAT, Intended
 
 
@@ -36,8 +39,13 @@ def intended_by(url: str, text: str, roles: tuple[Role, ...], *, scene: bool, ta
     )
 
 
-def witness_name(intended: Intended) -> str | None:
-    """A later ticket for the same seat finds the same witness, unless it takes the seat over afresh."""
-    if isinstance(intended.opening, Enter) and intended.opening.take_over:
-        return None
-    return sha256(f"{intended.address} {intended.table_id} {intended.seat}".encode()).hexdigest()[:16]
+def ticket_witness(intended: Intended, options: SeatOptions) -> Path | None:
+    """A later ticket for the same place finds the device's latest witness of it. Taking over begins another."""
+    place = intended.address, intended.table_id, intended.seat, intended.settings, *intended.players
+    name = sha256(" ".join(map(str, place)).encode()).hexdigest()[:16]
+    if options.get("witness") or witness_for(options, name) is None:
+        return witness_for(options, name)
+    paths = (witness_for(options, f"{name}-{n}") for n in count())
+    earlier = list(takewhile(lambda path: path and path.exists(), paths))
+    takes_over = isinstance(intended.opening, Enter) and intended.opening.take_over
+    return earlier[-1] if earlier and not takes_over else witness_for(options, f"{name}-{len(earlier)}")

@@ -127,6 +127,9 @@ async def test_a_seat_outlives_its_ticket_and_another_device_must_ask_to_take_it
             await fairdice.enter(site.url, ticket(), device=Device(tmp_path / "other")).__aenter__()
         async with fairdice.enter(site.url, ticket(), take_over=True, device=Device(tmp_path / "other")) as other:
             await roll_in_turn((other, second), 4, 6)
+        with pytest.raises(Refused, match="other settings"):
+            await fairdice.enter(site.url, ticket(settings={"app": 1}), device=Device(tmp_path / "other")).__aenter__()
+        async with fairdice.enter(site.url, ticket(), device=Device(tmp_path / "other")) as other:
             await other.stop()
             assert "did not witness" in str(await other.result())
         with pytest.raises(Refused, match="taken this seat over"):

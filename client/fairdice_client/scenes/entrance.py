@@ -19,7 +19,7 @@ from fairdice_protocol.tabletop.drand import trusting
 
 from ..address import house_address
 from ..options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for
-from ..tickets import intended_by, witness_name
+from ..tickets import intended_by, ticket_witness
 from ..witness import FORMAT, Intended
 from .member import Member
 
@@ -49,7 +49,7 @@ def enter_scene(
 ) -> Member:
     """Takes the place that a site's ticket gives."""
     intended = intended_by(url, ticket, ("master", "seat", "spectator"), scene=True, take_over=take_over)
-    path = None if intended.seat is None else witness_for(options, witness_name(intended))
+    path = None if intended.seat is None else ticket_witness(intended, options)
     return _member(intended, beacon_key, path, options)
 
 
