@@ -124,7 +124,8 @@ async def test_a_player_declares_and_checks_a_round_that_python_runs(stage, devi
     await expect(page.locator("[data-closed=round_unchecked]")).to_contain_text("not drand")
     await page.click("[data-action=check]")
     await expect(page.locator(".round .passed")).to_have_count(8)
-    await expect(page.locator(".turn li")).to_have_count(3)
+    # The narrator left out the attack that dealt its wound, so the house has made that check too.
+    await expect(page.locator(".turn li")).to_contain_text(["stealth", "attack", "The wolf", "medicine"])
     await assert_accessible(page)
     labels = "Signed record", "Your witness", "Manifest", "Openings", "Signed beacon"
     record, witness, manifest, openings, beacon = [await download(page, label, tmp_path) for label in labels]
@@ -152,7 +153,7 @@ async def test_a_player_declares_and_checks_a_round_that_python_runs(stage, devi
     await expect(page.locator("[data-verdict=invalid]")).to_contain_text("round_d20_mismatch")
 
     await page.goto(f"{stage.url}/fair")
-    for name, count in {"scene_rounds": 1, "scene_checks": 2, "scene_beaconless": 0, "correction_damage": 1}.items():
+    for name, count in {"scene_rounds": 1, "scene_checks": 3, "scene_beaconless": 0, "correction_damage": 1}.items():
         await expect(page.locator(f"[data-counter={name}]")).to_have_text(str(count))
     await expect(page.locator("[data-counter=margins] rect")).to_have_count(41)
     await assert_accessible(page)
