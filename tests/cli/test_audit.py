@@ -2,6 +2,8 @@ import json
 import random
 import shutil
 
+import pytest
+
 from fairdice_cli.auditing.examination import Examined, GameDice, Sample, examine
 from fairdice_cli.auditing.findings import FALSE_ALARM_RATE, Audit
 from fairdice_client import Result, preset
@@ -53,6 +55,20 @@ def test_each_seats_doubles_are_counted_without_opening_rolls():
     left, right, unknown = examine(str(path)).games[0].samples
     assert sorted(left.doubles + right.doubles) == sorted(first == second for first, second in turns)
     assert (len(left.faces + right.faces), unknown.faces) == (2 * len(proof["rolls"]), b"")
+
+
+def test_each_seat_is_told_its_doubles_seen_and_expected(cli, tmp_path):
+    bench = Bench(rules=preset("backgammon", 0, games=12, cube=False)).play_out()
+    rolls = [roll for game in bench.table.games for roll in game.rolls]
+    assert any(roll.kind == "opening" and roll.dice[0] == roll.dice[1] for roll in rolls)
+    saved(bench, tmp_path)
+    players = {player["player"]: player for player in cli("audit", tmp_path, "--json").json["players"]}
+    printed = cli("audit", tmp_path).out
+    for seat, name in enumerate(("North", "South")):
+        turns = [roll.dice for roll in rolls if roll.seat == seat and roll.kind != "opening"]
+        seen, doubles = sum(first == second for first, second in turns), players[name]["doubles"]
+        assert (doubles["seen"], doubles["expected"]) == (seen, pytest.approx(len(turns) / 6))
+        assert f"{seen} doubles in {len(turns)} rolls, against {len(turns) / 6:.0f} expected" in printed
 
 
 def test_a_proof_gives_each_roll_to_the_seat_that_the_record_does(tmp_path):

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import random
+from types import SimpleNamespace
+from uuid import UUID
 
 import pytest
 from msgspec.structs import replace
@@ -19,6 +21,7 @@ from fairdice_protocol.guidance import guidance
 from fairdice_protocol.messages import Guide, Hello, Resume, Welcome
 from fairdice_protocol.table import actions, commands, events
 from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_server.dishonest import table as crooked_tables
 from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
@@ -63,6 +66,27 @@ async def test_the_client_catches_the_cheat_in_time(game, name, scheme, code, wh
 async def test_an_honest_script_raises_no_alarm():
     async with DishonestHouse(Cheat) as house:
         assert (await duel(house.url, Settings(scheme="blind"), (Bot(), Bot()))).verdict is Verdict.VERIFIED
+
+
+@pytest.mark.parametrize("scheme", ["sealed", "blind"])
+async def test_a_house_that_reuses_its_ids_and_its_secret_cannot_repeat_the_dice(scheme, monkeypatch):
+    monkeypatch.setattr(crooked_tables, "secrets", SimpleNamespace(token_bytes=bytes))
+    games = []
+    async with DishonestHouse(Cheat) as house:
+        for _ in range(2):
+            async with (
+                fairdice.create(house.url, Settings(scheme=scheme), player_id=UUID(int=1)) as first,
+                fairdice.join(first.invitation, player_id=UUID(int=2)) as second,
+            ):
+                await roll_in_turn((first, second), 0, 12)
+                await first.stop()
+                games += (await second.result()).proofs
+    one, other = games
+    assert one["gameId"] == other["gameId"]
+    assert (one["commitment"] == other["commitment"]) is (scheme == "sealed")  # A blind seal binds the seats' tips.
+    drawn = [secret for proof in games for secret in proof.get("contributions") or proof["tips"][:2]]
+    assert len(set(drawn)) == 4
+    assert [roll["dice"] for roll in one["rolls"]] != [roll["dice"] for roll in other["rolls"]]
 
 
 async def test_a_self_consistent_proof_fails_against_the_witness_that_was_saved_unasked(tmp_path, cli):

@@ -160,7 +160,7 @@ async def test_a_taken_port_is_a_clear_error(house, tmp_path):
 
 
 @pytest.mark.parametrize("scheme", ["sealed", "blind"])
-async def test_no_frame_log_line_page_or_stored_byte_of_a_live_game_holds_a_secret(house, caplog, tmp_path, scheme):
+async def test_no_frame_log_line_metric_or_stored_byte_of_a_live_game_holds_a_secret(house, caplog, tmp_path, scheme):
     caplog.set_level(logging.DEBUG)
     async with two_seats(house.url, Settings(scheme=scheme)) as seats:
         await roll_in_turn(seats, 0, 4)
@@ -171,17 +171,25 @@ async def test_no_frame_log_line_page_or_stored_byte_of_a_live_game_holds_a_secr
         if scheme == "blind":
             for party, last in enumerate([seats[0]._checker.secrets[1], seats[1]._checker.secrets[1], own]):
                 hidden += [last, blind.Chain(table.game.scheme.terms.game_id, party, 1024, last).link(5)]
-        logged = caplog.text
+        logged = caplog.text  # Before the bare sockets, which log their own tokens.
         spectator = await Wire.dial(house.url)
         await spectator.open("watch", tableId=table.id)
         await spectator.refusal("roll", game=1, step=table.step)
-        pages = [
-            (await get(f"{house.url}/{path}"))[1] for path in (f"proofs/{table.game.id}", f"records/{table.id}", "keys")
-        ]
+        frames = [*spectator.frames]
+        for seat in seats:
+            resumed = await Wire.dial(house.url)
+            await resumed.open("resume", token=seat.token)
+            assert await resumed.refusal("link", game=1, step=table.step, link="ab" * 32) == "out_of_turn"
+            assert await resumed.refusal("roll", game=1, step=0) == "stale"
+            assert '"index":3' in "".join(resumed.frames)
+            frames += resumed.frames
+        paths = f"proofs/{table.game.id}", f"records/{table.id}", "keys", "metrics"
+        pages = [(await get(f"{house.url}/{path}"))[1] for path in paths]
         shutil.copytree(house.data, tmp_path / "backup", ignore=shutil.ignore_patterns("keys.json"))
         stored = [path.read_bytes() for path in (tmp_path / "backup").iterdir()]
-        everything = b"".join([logged.encode(), "".join(spectator.frames).encode(), *pages, *stored])
+        everything = b"".join([logged.encode(), "".join(frames).encode(), *pages, *stored])
     assert table.game.seal.encode() in b"".join(stored) and '"index":3' in "".join(spectator.frames)
+    assert b'fairdice_refusals_total{code="stale"} 2.0' in everything
     assert not [secret for secret in hidden if secret in everything or secret.hex()[:24].encode() in everything]
 
 

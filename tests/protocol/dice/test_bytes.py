@@ -74,6 +74,15 @@ def test_changing_only_an_unrevealed_input_changes_the_dice(changed):
     assert 60 < same < 140  # One in 36 agree by chance.
 
 
+@pytest.mark.parametrize("party", range(3))
+def test_changing_only_one_partys_unrevealed_link_changes_the_dice(party):
+    game_id = uuid_bytes(PRIMITIVES["blind"]["gameId"])
+    links = [bytes.fromhex(link) for link in PRIMITIVES["blind"]["links"][1]]
+    other = [*links[:party], bytes(32), *links[party + 1 :]]
+    same = sum(blind.roll(game_id, n, links) == blind.roll(game_id, n, other) for n in range(3600))
+    assert 60 < same < 140
+
+
 def test_the_roll_limit_is_exact():
     roller = roller_of(PLAIN)
     made = [{"index": n, "dice": list(roller.roll(n)), "kind": "turn"} for n in range(MAX_ROLLS + 1)]

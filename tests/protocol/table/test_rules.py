@@ -91,6 +91,17 @@ def test_the_last_to_contribute_forfeits_by_leaving_and_there_is_no_other_roll()
     assert find_gap(table).code == "secret_unanswered"
 
 
+def test_the_last_to_give_a_link_forfeits_by_leaving_and_there_is_no_other_roll():
+    bench = Bench(scheme="blind", rules=DiceRules(games=5)).give_all()
+    bench.ask(0)
+    bench.send(1, commands.Leave)
+    assert refused(bench, 0, commands.Roll) == "out_of_turn"
+    table = bench.audited()
+    assert (table.closed.reason, table.closed.seat, table.closed.winner, len(table.games)) == ("left", 1, 0, 1)
+    assert check_proof(table.game.proof()).dice == []
+    assert find_gap(table).code == "secret_unanswered"
+
+
 def test_nothing_comes_between_a_blind_ask_and_its_roll():
     bench = Bench(scheme="blind", rules=DiceRules(games=2)).give_all()
     assert refused(bench, 0, commands.Roll) == "not_allowed"
