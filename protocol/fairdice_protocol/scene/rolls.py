@@ -11,8 +11,8 @@ from typing import NamedTuple
 import msgspec
 
 from ..table.errors import Code, RuleError
-from ..tabletop.hidden.entries import Json, commitment_to, is_text
-from ..tabletop.hidden.openings import canonical, make_opening
+from ..tabletop.hidden.entries import Json, commitment_to
+from ..tabletop.hidden.openings import canonical, check_context, make_opening
 from ..tabletop.notation.parsing import parse
 from ..tabletop.notation.rolling import roll
 from ..tabletop.notation.stream import Stream
@@ -68,8 +68,7 @@ def check_opening(scene: str, hidden: HiddenRoll, share: str, asked: Asked) -> J
 
 def open_roll(share: str, nonce: str, asked: Asked) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The totals, and every face in the order drawn."""
-    if not is_text(asked.context, 1024):
-        raise ValueError("a context has 1 to 1,024 bytes, with no control characters")
+    check_context(asked.context)
     stream, faces = Stream.of(seed_of(share, nonce, asked.expression, asked.rounding), "open"), []
 
     def draw(low: int, high: int) -> int:

@@ -299,8 +299,7 @@ class Scene(Machine):
         self._extend_journal(self.journal.closing_entry(journal_time(event.at)), event.entry)
 
     def _paused(self, event: Paused) -> None:
-        if not self._now <= event.since <= event.at:
-            raise RuleError(Code.OUT_OF_ORDER, "a pause must lie between the previous event and this one")
+        self._check_pause(event)
 
     def _signed(self, event: Signed) -> None:
         if self._audit:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from .errors import Code, RuleError
-from .events import Event, Signed
+from .events import Event, Paused, Signed
 from .log import Log
 from .signing import Receipt
 from .wire import encode
@@ -77,6 +77,10 @@ class Machine(ABC):
         # A newline would let two different logs share a digest. Nothing signs a signature, so it has one spelling.
         if b"\n" in data or (type(event) is Signed and data != encode(event)):
             raise RuleError(Code.MALFORMED_EVENT, "the event is not spelled as the protocol requires")
+
+    def _check_pause(self, event: Paused) -> None:
+        if not self.now <= event.since <= event.at:
+            raise RuleError(Code.OUT_OF_ORDER, "a pause must lie between the previous event and this one")
 
     def _check_signature(self, event: Signed) -> None:
         receipt = Receipt(self.id, self.house_key, event.n, self.log.digest(event.n), event.signature)

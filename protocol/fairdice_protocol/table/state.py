@@ -263,8 +263,7 @@ class Table(Machine):
 
     def _paused(self, event: events.Paused) -> None:
         self._check_at_rest(event)
-        if not self.clock.now <= event.since <= event.at:
-            raise RuleError(Code.OUT_OF_ORDER, "a pause must lie between the previous event and this one")
+        self._check_pause(event)
         self._join_deadline += event.at - event.since
         self.clock.now += event.at - event.since
 

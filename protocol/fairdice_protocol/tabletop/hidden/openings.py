@@ -15,9 +15,13 @@ def canonical(expression: str) -> str:
     return str(parse(expression, portable=True))
 
 
-def make_opening(scene: str, position: int, expression: str, seed: bytes, rounding: str, context: str | None) -> Json:
+def check_context(context: str | None) -> None:
     if not is_text(context, 1024):
         raise ValueError("a context has 1 to 1,024 bytes, with no control characters")
+
+
+def make_opening(scene: str, position: int, expression: str, seed: bytes, rounding: str, context: str | None) -> Json:
+    check_context(context)
     if not isinstance(seed, bytes) or len(seed) != 32:
         raise ValueError("a seed is 32 random bytes")
     # A verifier reads the canonical form, which can be longer than what was typed.
