@@ -5,7 +5,6 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
@@ -22,9 +21,9 @@ from fairdice_protocol.table.settings import WEEK
 from fairdice_protocol.table.signing import Receipt, same_house
 from fairdice_protocol.table.wire import Message, encode
 
-from .device import Device
 from .dialler import EAGER_SECONDS, Dialler
 from .errors import FairdiceError, HouseCaught, HouseSilent, Refused, Unreachable, UntrustedHouse, WitnessError
+from .options import Options
 from .witness import Entry, Intended, Order, Saw, Sent, Witness
 from .witnessing import Intent, LogChecker
 
@@ -33,16 +32,6 @@ C = TypeVar("C", bound=LogChecker[Any])
 _RECEIPT_WAIT_SECONDS = 1.0
 _SETTLED_BY_THE_LOG = (Code.STALE, Code.REPEATED, Code.TABLE_CLOSED)
 _PASSING = (Code.RATE_LIMITED, Code.TOO_MANY_CONNECTIONS)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    device: Device = field(default_factory=Device)
-    address: str | None = None  # Where the house is now, if it has moved. Its key must be the same.
-    house_key: str | None = None  # Trusted instead of the key pinned on first use.
-    patience: float = 300.0  # Seconds that the house may stay away, or late, before the client gives up.
-    keepalive: float = 10.0  # Seconds between pings, and how long each may take.
-    clock: Callable[[], int] = lambda: time.time_ns() // 1_000_000  # By which a round's beacon must be yet to come.
 
 
 class Follower(Generic[C]):

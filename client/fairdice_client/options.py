@@ -1,15 +1,26 @@
 """The keyword arguments that every way to a table or a scene takes."""
 
 import secrets
+import time
 import uuid
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
 from fairdice_protocol.messages import Player
 
 from .device import Device
-from .following import Options
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    device: Device = field(default_factory=Device)
+    address: str | None = None  # Where the house is now, if it has moved. Its key must be the same.
+    house_key: str | None = None  # Trusted instead of the key pinned on first use.
+    patience: float = 300.0  # Seconds that the house may stay away, or late, before the client gives up.
+    keepalive: float = 10.0  # Seconds between pings, and how long each may take.
+    clock: Callable[[], int] = lambda: time.time_ns() // 1_000_000  # By which a round's beacon must be yet to come.
 
 
 class ConnectionOptions(TypedDict, total=False):

@@ -20,7 +20,7 @@ from fairdice_protocol.table.state import PLAYING
 from fairdice_protocol.table.wire import checked
 
 from .errors import GameOver, Refused, WitnessError
-from .following import Options
+from .options import Options
 from .spectator import Spectator
 from .witness import FORMAT, Drew, Intended
 

@@ -29,7 +29,8 @@ from fairdice_protocol.tabletop.rounds.making import SealedRound
 from fairdice_protocol.tabletop.rounds.sheets import Declaration, Sheets, Spell
 
 from ..errors import Refused, UntrustedHouse
-from ..following import Follower, Options
+from ..following import Follower
+from ..options import Options
 from ..witness import Intended, Timed
 from .checker import SceneChecker
 from .result import SceneResult
