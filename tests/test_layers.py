@@ -23,11 +23,20 @@ IMPURE = [
     "time",
     "websockets",
 ]
+PROTOCOL = ["dice", "backgammon", "table", "tabletop", "scene", "tickets", "messages", "guidance"]  # Lowest first.
+
+
+def above(layer):
+    return [f"fairdice_protocol.{name}" for name in PROTOCOL[PROTOCOL.index(layer) + 1 :]]
+
+
 FORBIDDEN = {
     "protocol/fairdice_protocol": ["fairdice_client", "fairdice_server", "fairdice_cli", *IMPURE],
-    "protocol/fairdice_protocol/dice": ["fairdice_protocol.backgammon", "fairdice_protocol.table"],
-    "protocol/fairdice_protocol/backgammon": ["fairdice_protocol.table"],
-    "protocol/fairdice_protocol/tabletop": ["fairdice_protocol.backgammon"],
+    "protocol/fairdice_protocol/dice": above("dice"),
+    "protocol/fairdice_protocol/backgammon": above("backgammon"),
+    "protocol/fairdice_protocol/table": above("table"),
+    "protocol/fairdice_protocol/tabletop": [*above("tabletop"), "fairdice_protocol.backgammon"],
+    "protocol/fairdice_protocol/scene": [*above("scene"), "fairdice_protocol.backgammon"],
     "protocol/fairdice_protocol/table/schemes": ["fairdice_protocol.table.referees", "fairdice_protocol.backgammon"],
     "protocol/fairdice_protocol/table/referees": ["fairdice_protocol.table.schemes"],
     "server/fairdice_server": ["fairdice_client", "fairdice_cli"],
