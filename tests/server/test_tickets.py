@@ -196,6 +196,9 @@ def test_a_public_key_checks_only_its_own_algorithm(algorithm):
     assert TicketChecker(public).check(ticket(key=private, algorithm=algorithm)).seat == 0
     with pytest.raises(Exception, match="alg"):
         TicketChecker(public).check(ticket())
+    for separator in (b"", b"\n"):
+        with pytest.raises(CannotStart, match="without its PEM lines"):
+            TicketChecker(separator.join(public.splitlines()[1:-1]))
 
 
 @pytest.mark.parametrize("key", [b"", b"short", b"-----BEGIN PRIVATE KEY-----" + b"x" * 64])

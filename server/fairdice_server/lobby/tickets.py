@@ -1,12 +1,13 @@
 """Checks the signature and the age of a site's ticket."""
 
 import time
+from base64 import b64decode
 
 import jwt
 import msgspec
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
-from cryptography.hazmat.primitives.serialization import load_pem_public_key
+from cryptography.hazmat.primitives.serialization import load_der_public_key, load_pem_public_key
 
 from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.tickets import AUDIENCE, Ticket
@@ -24,6 +25,8 @@ class TicketChecker:
         """The key alone fixes the algorithm, so a ticket cannot choose a weaker one."""
         if len(key) < _SECRET_BYTES:
             raise CannotStart(f"a ticket secret needs at least {_SECRET_BYTES} bytes")
+        if _is_bare_public_key(key):  # As a secret, it would let anyone who knows it sign tickets.
+            raise CannotStart("the ticket key is a public key without its PEM lines: -----BEGIN PUBLIC KEY-----")
         try:
             public = load_pem_public_key(key) if b"-----BEGIN" in key else None
             named = (name for kind, name in _ALGORITHMS.items() if isinstance(public, kind))
@@ -50,3 +53,11 @@ class TicketChecker:
         except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
             raise RuleError(Code.BAD_TICKET, f"the ticket is not valid: {error}") from None
         return ticket
+
+
+def _is_bare_public_key(key: bytes) -> bool:
+    try:
+        load_der_public_key(b64decode(key))
+    except (ValueError, UnsupportedAlgorithm):
+        return False
+    return True
