@@ -16,6 +16,8 @@ from .storage.company import Company, Place
 from .storage.postgres import PostgresStore
 
 _POLL_SECONDS = 1.0
+_ROOMS_IN_A_POLL = 400  # Commits wait for a poll, so many rooms are polled in parts, spread over the interval.
+_MOST_PARTS = 25
 _GATHER_SECONDS = 0.02
 
 _unpack = msgspec.msgpack.Decoder(list[Waiter]).decode
@@ -35,27 +37,36 @@ class Neighbours:
         queue.on_change = self._work.set
 
     async def run(self) -> None:
-        polled_at = 0.0
+        parts: list[list[str]] = []
+        poll_at, interval = 0.0, _POLL_SECONDS
         try:
             with suppress(StoreFailed):
                 await self._company.forget_the_long_dead()
             while True:
                 self._work.clear()
-                if time.monotonic() >= polled_at + _POLL_SECONDS:
-                    polled_at = time.monotonic()
-                    self._hear_news(list(self._house.rooms))
-                    self._unasked.update(self._house.rooms)
-                    with suppress(StoreFailed):
-                        await self._company.listen(self._hear_news, self._hear_company)
+                if (now := time.monotonic()) >= poll_at:
+                    if not parts:
+                        parts = self._parts()
+                        interval = _POLL_SECONDS / len(parts)
+                        with suppress(StoreFailed):
+                            await self._company.listen(self._hear_news, self._hear_company)
+                    poll_at, part = now + interval, parts.pop()
+                    self._hear_news(part)
+                    self._unasked.update(part)
                 with suppress(StoreFailed):  # The ledger reports a database that is away.
                     await self._share_presence()
                     await self._share_waiters()
                 await asyncio.sleep(_GATHER_SECONDS)
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(polled_at + _POLL_SECONDS - time.monotonic()):
+                    async with asyncio.timeout(poll_at - time.monotonic()):
                         await self._work.wait()
         finally:
             self._company.close()
+
+    def _parts(self) -> list[list[str]]:
+        ids = list(self._house.rooms)
+        count = min(len(ids) // _ROOMS_IN_A_POLL + 1, _MOST_PARTS)
+        return [ids[first::count] for first in range(count)]
 
     def _hear_news(self, table_ids: list[str]) -> None:
         for table_id in table_ids:
