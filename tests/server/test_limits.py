@@ -90,6 +90,18 @@ async def test_a_flood_is_refused_and_the_seat_can_come_back(house, frame):
     assert (await other.next("rolled"))["index"] == 0
 
 
+async def test_an_address_that_floods_again_and_again_is_kept_out(tmp_path):
+    async with Embedded(tmp_path / "house") as house:
+        answers = []
+        while len(answers) < 40 and "rate_limited" not in answers:
+            flooder = await answer_to(house.url, "192.0.2.1")
+            answers.append(flooder.answer)
+            flooder.socket.transport.write(Frame(Opcode.PING, b"").serialize(mask=True) * 300)
+            await flooder.socket.wait_closed()
+        assert answers[:10] == ["in"] * 10 and answers[-1] == "rate_limited"
+        assert (await answer_to(house.url, "192.0.2.2")).answer == "in"
+
+
 async def test_a_client_that_is_rate_limited_comes_back_and_finishes(tmp_path):
     async with limited(tmp_path, message_rate=180) as house, two_seats(house.url) as seats:
         await roll_in_turn(seats, 0, 400)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _SILENT = logging.Logger("fairdice_server.frames", logging.CRITICAL)
 logger = logging.getLogger(__name__)
 
-_BYTES_PER_TURN = 2048
+_BYTES_PER_TURN = 1024
 _TURN_SECONDS = 0.001
 _PARTING_BYTES = 2 * MAX_MESSAGE_BYTES
 _PARTING_SECONDS = 2.0
@@ -223,20 +223,19 @@ class Connection(asyncio.Protocol):
         self._write(self._ws.data_to_send())
 
     def _write(self, writes: list[bytes]) -> None:
-        for data in writes:
-            if self._transport.is_closing() or self._ended:
-                return
-            if data:
-                self._transport.write(data)
+        """An empty piece, which `websockets` puts last, ends the stream."""
+        if self._transport.is_closing() or self._ended:
+            return
+        self._transport.write(b"".join(writes))
+        if b"" in writes:
+            # Closing only our half lets the peer read the last bytes even if it is still sending.
+            self._wind_down()
+            self._ended = True
+            if self._transport.can_write_eof():
+                with suppress(OSError):  # The peer has gone already.
+                    self._transport.write_eof()
             else:
-                # Closing only our half lets the peer read the last bytes even if it is still sending.
-                self._wind_down()
-                self._ended = True
-                if self._transport.can_write_eof():
-                    with suppress(OSError):  # The peer has gone already.
-                        self._transport.write_eof()
-                else:
-                    self._transport.close()
+                self._transport.close()
 
     def _wind_down(self) -> None:
         self._end_session()
@@ -246,6 +245,8 @@ class Connection(asyncio.Protocol):
         session, self._session = self._session, None
         if session:
             session.leave()
+            if session.allowance < 0:
+                session.caller.charge_flood()
 
 
 def _open_protocol() -> Protocol:

@@ -73,6 +73,11 @@ class Caller:
             raise RuleError(Code.RATE_LIMITED, f"one address may download {self._downloads.rate:,} bytes a second")
         self._downloads.spend(size)
 
+    def charge_flood(self) -> None:
+        """A flood costs a second's worth of new connections, or its sender would simply come back for more."""
+        if self._requests.seconds_left > -1:
+            self._requests.spend(self._requests.rate or 0)
+
     def arrive(self) -> RuleError | None:
         """Counts a new connection, and gives the reason to refuse it."""
         self.connections += 1
