@@ -79,6 +79,13 @@ def test_a_settled_fact_holds_against_later_claims():
     assert later.facts == first.settled | {"rain": "heavy"} and (later.settled, later.corrections) == ({}, {"fact": 2})
 
 
+def test_a_name_or_a_fact_is_the_same_however_its_accents_are_encoded():
+    hero = msgspec.structs.replace(MARA, name="\u015eule")
+    assert msgspec.structs.replace(PARTY, heroes=(hero,)).find("S\u0327ULE") == hero
+    corrected = turn(settled={"caf\u00e9": "burnt"}, states={"Cafe\u0301": "open"})
+    assert (corrected.facts, corrected.corrections) == ({"caf\u00e9": "burnt"}, {"fact": 1})
+
+
 def test_the_notes_hold_every_number_and_fact():
     text = "\n".join(notes(TAPE, {MARA.id: (4, 17, 9), TAM.id: (1, 2, 3)}, {"the ferry": "refused"}))
     wanted = (

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ..rounds.sheets import Foe, Hero, Sheets, key_of
+from ..rounds.sheets import Foe, Hero, Sheets, folded, key_of
 from ..rounds.tape import Tape
 from .claims import MAX_WORD, Check, Claims, Correction, Edge, Turn, Wound
 
@@ -19,7 +19,7 @@ def correct(claims: Claims, tape: Tape, d20s: Mapping[str, Sequence[int]], settl
     wounds = tuple(filter(None, map(editor.wound, claims.wounds)))
     for facts, lasting in ((claims.settles, True), (claims.states, False)):
         for subject, state in facts.items():
-            editor.fact(subject_of(tape.terms.sheets, subject), state.strip().casefold(), lasting)
+            editor.fact(subject_of(tape.terms.sheets, subject), folded(state), lasting)
     editor.count("dropped", claims.unreadable)
     return Turn(
         tuple(editor.checks),
@@ -32,7 +32,7 @@ def correct(claims: Claims, tape: Tape, d20s: Mapping[str, Sequence[int]], settl
 
 def subject_of(sheets: Sheets, name: str) -> str:
     """One spelling for a fact's subject, so that a narrator cannot slip past a settled fact by a capital letter."""
-    return key_of(found) if (found := sheets.find(name)) else name.strip().casefold()
+    return key_of(found) if (found := sheets.find(name)) else folded(name)
 
 
 def edge_of(hero: Hero, ability: str) -> Edge:

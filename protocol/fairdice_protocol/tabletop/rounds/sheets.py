@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, NamedTuple
+from unicodedata import normalize
 
 from msgspec import Meta
 
@@ -75,7 +76,7 @@ class Sheets(Struct, frozen=True):
 
     def find(self, name: str | None) -> Hero | Foe | None:
         """By id, ref or name, in any case."""
-        wanted = (name or "").strip().casefold()
+        wanted = folded(name or "")
         return next((one for one in self._everyone() if wanted in _names_of(one)), None)
 
     def hero(self, name: str | None) -> Hero | None:
@@ -103,9 +104,14 @@ class Terms(Struct, frozen=True):
     declarations: tuple[Declaration, ...]
 
 
+def folded(text: str) -> str:
+    """One spelling for text that differs only in case, in outer spaces or in how its accents are encoded."""
+    return normalize("NFC", normalize("NFD", text.strip()).casefold())
+
+
 def key_of(one: Hero | Foe) -> str:
     return one.id if isinstance(one, Hero) else one.ref
 
 
 def _names_of(one: Hero | Foe) -> set[str]:
-    return {key_of(one), one.name.strip().casefold()} - {""}
+    return {key_of(one), folded(one.name)} - {""}
