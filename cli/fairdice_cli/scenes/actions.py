@@ -9,6 +9,7 @@ import msgspec
 
 from fairdice_client import Claims, Member, Sheets, Spell
 from fairdice_protocol.scene.events import Landed
+from fairdice_protocol.table.wire import in_words
 from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
@@ -66,7 +67,7 @@ class Actions:
         try:
             sheets = msgspec.convert(parse_json(read_text(path), path), Sheets)
         except (msgspec.ValidationError, UnicodeError) as error:
-            raise Failure(f"{path} does not hold sheets: {error}") from None
+            raise Failure(f"{path} does not hold sheets: {in_words(error)}") from None
         await self._tell_of(self._member.muster(sheets, release=self._options.release))
 
     async def declare(self) -> None:

@@ -9,13 +9,23 @@ from msgspec import Meta
 
 from .errors import Code, RuleError
 
+_MEANINGS: dict[str, str] = {}  # For what msgspec says of each pattern, the words to say in its place.
+
+
+def pattern(regex: str, meaning: str) -> Meta:
+    _MEANINGS[f"`str` matching regex {regex!r}"] = meaning
+    return Meta(pattern=regex, description=f"{meaning[0].upper()}{meaning[1:]}.")
+
+
 # `$` also matches before a final newline, which the exact lengths rule out.
-Hex32 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
-Signature = Annotated[str, Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
-Uuid = Annotated[str, Meta(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$", max_length=36)]
-# No control characters, line separators or marks that reorder text.
-PLAIN = r"^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])"
-Name = Annotated[str, Meta(pattern=PLAIN, max_length=40)]
+Hex32 = Annotated[str, pattern("^[0-9a-f]{64}$", "64 lower-case hex digits"), Meta(max_length=64)]
+Signature = Annotated[str, pattern("^[0-9a-f]{128}$", "128 lower-case hex digits"), Meta(max_length=128)]
+Uuid = Annotated[str, pattern("^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$", "a lower-case UUID"), Meta(max_length=36)]
+PLAIN = pattern(
+    r"^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])",
+    "one line, with no control characters or marks that reorder text",
+)
+Name = Annotated[str, PLAIN, Meta(max_length=40)]
 Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 Instant = Annotated[int, Meta(ge=0, le=2**53 - 1, description="Milliseconds since 1970, by the house's clock.")]
 SeatNumber = Annotated[int, Meta(ge=0, le=1)]
@@ -41,14 +51,25 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes | bytearray | str, code
     try:
         return decoder.decode(data)
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise RuleError(code, str(error)) from None
+        raise RuleError(code, in_words(error)) from None
     except RecursionError:
         raise RuleError(code, "the JSON is nested too deeply") from None
 
 
 def checked(value: T) -> T:
     """Structs built in Python skip validation. This copy has passed it, or `ValueError` says why not."""
-    return msgspec.convert(msgspec.to_builtins(value), type(value))
+    try:
+        return msgspec.convert(msgspec.to_builtins(value), type(value))
+    except msgspec.ValidationError as error:
+        raise msgspec.ValidationError(in_words(error)) from None
+
+
+def in_words(error: Exception) -> str:
+    """The error's message, with what a pattern means in place of its regular expression."""
+    message = str(error)
+    for said, meaning in _MEANINGS.items():
+        message = message.replace(said, meaning)
+    return message
 
 
 def new_id(random: Callable[[int], bytes]) -> str:

@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_der_public_key, load_pem_public_key
 
 from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.table.wire import in_words
 from fairdice_protocol.tickets import AUDIENCE, Ticket
 
 from ..config import CannotStart
@@ -51,7 +52,7 @@ class TicketChecker:
             ticket = msgspec.convert(claims, Ticket)
             msgspec.json.encode(ticket)  # Refuses a lone surrogate.
         except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
-            raise RuleError(Code.BAD_TICKET, f"the ticket is not valid: {error}") from None
+            raise RuleError(Code.BAD_TICKET, f"the ticket is not valid: {in_words(error)}") from None
         return ticket
 
 

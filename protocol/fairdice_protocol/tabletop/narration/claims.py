@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
-from ...table.wire import PLAIN, Count, Struct
+from ...table.wire import PLAIN, Count, Struct, pattern
 from ..rounds.sheets import Sheets
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ MAX_WORD = 60
 
 _NOT_PROSE = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
-Word = Annotated[str, Meta(pattern=PLAIN, min_length=1, max_length=MAX_WORD)]
+Word = Annotated[str, PLAIN, Meta(min_length=1, max_length=MAX_WORD)]
 Number = Annotated[int, Meta(ge=-9999, le=9999)]
 Edge = Literal["none", "advantage", "disadvantage"]
 Facts = Annotated[dict[Word, Word], Meta(max_length=MAX_FACTS)]
@@ -59,7 +59,9 @@ Wounds = Annotated[tuple[Wound, ...], Meta(max_length=MAX_CLAIMS)]
 class Claims(Struct, frozen=True, omit_defaults=True):
     """`states` is what the story takes to be so. `settles` is what must hold from now on, such as a refused quest."""
 
-    story: Annotated[str, Meta(pattern=rf"^(?![\s\S]*{_NOT_PROSE})", max_length=MAX_STORY)] = ""
+    story: Annotated[
+        str, pattern(rf"^(?![\s\S]*{_NOT_PROSE})", "prose with no control characters"), Meta(max_length=MAX_STORY)
+    ] = ""
     checks: Checks = ()
     wounds: Wounds = ()
     states: Facts = {}  # noqa: RUF012  # msgspec copies it.

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from ...table.wire import in_words
 from ..drand import CHAINS, Beacon, Chain
 from .derivation import Stream, commitment_to, d20_stream, digest, key_for
 from .files import Action, Lane, Manifest, Opening, Openings
@@ -84,7 +85,7 @@ def _read(text: str, kind: type[T]) -> T:
     try:
         return msgspec.convert(json.loads(text, object_pairs_hook=without_repeats), kind)
     except (ValueError, RecursionError) as error:
-        raise InvalidRound("round_malformed", str(error)) from None
+        raise InvalidRound("round_malformed", in_words(error)) from None
 
 
 def _are_another_rounds(openings: Openings, manifest: Manifest) -> bool:

@@ -6,15 +6,20 @@ from unicodedata import normalize
 
 from msgspec import Meta
 
-from ...table.wire import PLAIN, Hex32, Instant, MemberNumber, Name, Struct, Uuid
+from ...table.wire import PLAIN, Hex32, Instant, MemberNumber, Name, Struct, Uuid, pattern
 
-# Such as 2d6+3: up to 20 dice of 2 to 100 sides.
-DiceText = Annotated[str, Meta(pattern=r"^([1-9]|1[0-9]|20)d([2-9]|[1-9][0-9]|100)([+-][0-9]{1,2})?(?![\s\S])")]
-Ability = Annotated[str, Meta(pattern=r"^[a-z][a-z -]{0,23}(?![\s\S])")]
+DiceText = Annotated[
+    str,
+    pattern(
+        r"^([1-9]|1[0-9]|20)d([2-9]|[1-9][0-9]|100)([+-][0-9]{1,2})?(?![\s\S])",
+        "dice such as 2d6+3: up to 20, of 2 to 100 sides",
+    ),
+]
+Ability = Annotated[str, pattern(r"^[a-z][a-z -]{0,23}(?![\s\S])", "an ability in up to 24 lower-case letters")]
 Abilities = Annotated[tuple[Ability, ...], Meta(max_length=32)]
 Modifier = Annotated[int, Meta(ge=-30, le=30)]
 Armour = Annotated[int, Meta(ge=1, le=40)]
-Line = Annotated[str, Meta(pattern=PLAIN, max_length=500)]
+Line = Annotated[str, PLAIN, Meta(max_length=500)]
 
 
 class DiceSet(NamedTuple):
@@ -58,7 +63,7 @@ class Attack(Struct, frozen=True, omit_defaults=True):
 
 
 class Foe(Struct, frozen=True, omit_defaults=True):
-    ref: Annotated[str, Meta(pattern=r"^[a-z0-9-]{1,24}(?![\s\S])")]
+    ref: Annotated[str, pattern(r"^[a-z0-9-]{1,24}(?![\s\S])", "up to 24 lower-case letters, digits and hyphens")]
     name: Name
     armour: Armour = 10
     attacks: Annotated[tuple[Attack, ...], Meta(max_length=6)] = ()
