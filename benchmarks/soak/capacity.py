@@ -8,6 +8,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
+
 from tests.support.postgres import Postgres
 
 from ..dialect import Fairdice
@@ -29,16 +31,24 @@ async def live_tables() -> None:
                 empty = process.memory_info().rss
                 await load.seat(LIVE_TABLES)
                 idle, before = process.memory_info().rss, cpu_seconds(process)
+                database_before = _database_cpu_seconds(postgres)
                 rolls = await load.pace(rate=LIVE_TABLES / SECONDS_BETWEEN_ROLLS, seconds=SECONDS)
                 cpu, grown = (cpu_seconds(process) - before) / rolls.seconds, process.memory_info().rss - idle
+                database_cpu = (_database_cpu_seconds(postgres) - database_before) / rolls.seconds
             print(
                 f"{name}, {LIVE_TABLES:,} tables, {rolls.rate:,.0f} rolls a second:"
                 f" p50 {rolls.percentile(50) * 1e3:.1f} ms, p99 {rolls.percentile(99) * 1e3:.1f} ms,"
-                f" {cpu:.0%} of a core,"
+                f" {cpu:.0%} of a core{f' and {database_cpu:.0%} for the database' if flags else ''},"
                 f" {(idle - empty) / LIVE_TABLES / 2048:.1f} KiB an idle connection with half of its table,"
                 f" {grown / rolls.count:.0f} bytes more for each roll",
                 flush=True,
             )
+
+
+def _database_cpu_seconds(postgres: Postgres) -> float:
+    """With that of its workers, living and gone."""
+    postmaster = psutil.Process(int(Path(postgres.folder, "data/postmaster.pid").read_text().split()[0]))
+    return sum(sum(one.cpu_times()[:4]) for one in (postmaster, *postmaster.children()))
 
 
 async def finished_games() -> None:
