@@ -55,7 +55,7 @@ async def back_up(data: Path, url: str | None, path: Path) -> int:
         raise CannotStart(f"{path} exists already" if path.exists() else f"there is no folder {path.parent}")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
-        async with opened(data, url, visiting=True) as store, opened(data, str(draft), visiting=False) as copy:
+        async with opened(data, url, visiting=True) as store, opened(data, f"sqlite:///{draft}", visiting=False) as copy:
             await copy.load(_with_every_table_ordered_ended(_without_the_mark(store.dump())))
             count = len(await copy.open_tables())
         draft.chmod(0o600)
@@ -67,7 +67,7 @@ async def restore(path: Path, data: Path, url: str | None) -> int:
     """Gives the number of logs that were open. A server ends each before anyone can play at it."""
     with tempfile.TemporaryDirectory() as folder:
         draft = shutil.copyfile(path, Path(folder, path.name))  # An older schema is migrated in the copy alone.
-        async with opened(data, str(draft), visiting=False) as backup:
+        async with opened(data, f"sqlite:///{draft}", visiting=False) as backup:
             if not await backup.settings():
                 raise CannotStart(f"{path} is not a backup of a house")
             await Keys.check_against(data, backup)

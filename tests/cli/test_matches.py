@@ -167,6 +167,7 @@ def test_bots_fail_at_a_dishonest_house(cli):
         (["demo", "--cheat", "downgrade", "--scheme", "sealed"], "needs --scheme blind"),
         (["demo", "--out", ROOT / "README.md"], "cannot make the folder"),
         (["serve", "--database", "mysql://user:hunter2@127.0.0.1/db"], "sqlite:///PATH"),
+        (["serve", "--database", "host=db password=hunter2"], "sqlite:///PATH"),
         (["play", "--resume"], "no unfinished match"),
         (["dance"], "no command 'dance'"),
     ],

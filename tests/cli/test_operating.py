@@ -108,6 +108,8 @@ def test_mistakes_name_their_cause_and_change_nothing(cli, tmp_path, monkeypatch
         ("restore text", "not a database"),
         ("restore nothing", "No such file"),
         ("move sqlite:///x", "to postgresql://"),
+        ("tables --database postgres:/typo", "must be sqlite:///PATH"),
+        ("backup copy --database password=hunter2", "must be sqlite:///PATH"),
         ("serve --tls-cert text", "not a PEM certificate"),
         ("serve --tls-key text", "needs --tls-cert"),
         ("serve --ticket-key hunter2", "must name a text file"),

@@ -16,7 +16,7 @@ def sqlite_path(data: Path, url: str | None) -> Path | None:
     if url.startswith(("postgresql://", "postgres://")):
         return None
     path = url.removeprefix("sqlite:///")
-    if "://" in path or path in ("", ":memory:"):
+    if path == url or "://" in path or path in ("", ":memory:"):
         # The URL may hold a password, so it is not shown.
         raise CannotStart("the database must be sqlite:///PATH or postgresql://...")
     return Path(path)
