@@ -110,6 +110,8 @@ class Keys:
         with tempfile.NamedTemporaryFile(dir=directory, delete=False) as draft:  # Owner-only from the start.
             draft.write(encode(file) + b"\n")
             draft.flush()
+            if os.name == "posix" and (old := directory / FILE_NAME).exists():  # Root may replace the server's keys.
+                os.fchown(draft.fileno(), old.stat().st_uid, -1)
             os.fsync(draft.fileno())
         os.replace(draft.name, directory / FILE_NAME)
         if os.name == "posix":

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import shutil
 import signal
 import sqlite3
@@ -73,7 +74,10 @@ async def test_replaced_keys_still_open_what_was_stored_and_the_old_file_no_long
     async with two_seats(house.url) as seats:
         await roll_in_turn(seats, 0, 2)
         old = shutil.copy(house.data / "keys.json", tmp_path)
-        await operator("key", "replace", "--data", house.data)
+        owner = os.geteuid() or 65534  # Root acts for the server's own user.
+        os.chown(house.data / "keys.json", owner, -1)
+        assert "Keep a new copy" in await operator("key", "replace", "--data", house.data)
+        assert (house.data / "keys.json").stat().st_uid == owner
         await house.restart()
         await roll_in_turn(seats, 2, 4)
     await house.stop()

@@ -1,8 +1,10 @@
 """Shows the house's public signing key, or replaces its keys. The old signing key signs its successor, so that
 clients follow and old records still verify. A server takes up the new keys at its next start."""
 
+import sys
+
 from fairdice_server import CannotStart
-from fairdice_server.keys import Keys
+from fairdice_server.keys import FILE_NAME, Keys
 
 from ..arguments import Failure
 from ..house_options import HouseParser
@@ -16,6 +18,8 @@ def run(arguments: list[str]) -> int:
         keys = Keys.load(options.data)
         if options.action == "replace":
             keys = keys.with_successor(options.data)
+            advice = "later backups need it. Then restart the server"
+            print(f"Keep a new copy of {options.data / FILE_NAME}, since {advice}.", file=sys.stderr)
     except (CannotStart, OSError) as error:
         raise Failure(error) from None
     print(keys.current.public)
