@@ -55,7 +55,10 @@ async def back_up(data: Path, url: str | None, path: Path) -> int:
         raise CannotStart(f"{path} exists already" if path.exists() else f"there is no folder {path.parent}")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
-        async with opened(data, url, visiting=True) as store, opened(data, f"sqlite:///{draft}", visiting=False) as copy:
+        async with (
+            opened(data, url, visiting=True) as store,
+            opened(data, f"sqlite:///{draft}", visiting=False) as copy,
+        ):
             await copy.load(_with_every_table_ordered_ended(_without_the_mark(store.dump())))
             count = len(await copy.open_tables())
         draft.chmod(0o600)
