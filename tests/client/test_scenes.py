@@ -277,12 +277,23 @@ def test_the_command(served, cli, tmp_path):
     assert "Bridge?" in scene("show", "--as", "GM").out and "Bridge?" not in scene("show", "--as", "Ada").out
     scene("declare", "Mara", "I strike", "--spell", "Bolt", "2d6", "--as", "Ada")
     assert "Mara's d20s" in scene("lock", "--as", "GM").out
-    assert "Corrected: advantage 1" in scene("land", tmp_path / "told", "--veil", "Mara", "--as", "GM").out
+    assert "land it first" in scene("muster", tmp_path / "party", "--as", "GM", status=2).text
+    for typed, cause in (
+        ([1], "Expected `object`"),
+        ({"check": []}, "unknown field `check`"),
+        ({"checks": [{"hero": "Marra", "ability": "stealth"}]}, "'Marra', who is not in the sheets"),
+        ({"checks": [{"hero": "wolf", "ability": "stealth"}]}, "only a hero who has declared"),
+        ({"story": "\x1b"}, "prose with no control characters"),
+    ):
+        (tmp_path / "typo").write_text(json.dumps(typed))
+        assert cause in scene("land", tmp_path / "typo", "--as", "GM", status=2).text
+    assert "Corrected: advantage 1" in scene("land", tmp_path / "told", "--salvage", "--veil", "Mara", "--as", "GM").out
     assert "Mara, stealth with advantage" in scene("unveil", 1, "--as", "GM").out
     scene("reveal", first[:6], "ffffffffff", "--as", "GM", status=2)
     assert f"Withheld: {second[:8]}" in scene("close", first[:6], "--as", "GM").out
     log = scene("log", "--as", "Ada").out
     assert log.count("Bridge?") == 1 and "\x1b" not in log and "WITHOUT A BEACON" in log and log.endswith("is closed\n")
     assert "had no beacon" in scene("save", tmp_path / "out", "--as", "Ada", status=3).out
+    assert scene("log").out.endswith("is closed\n") and "--as" in scene("reveal", second, status=2).text
     (record,) = (tmp_path / "out").glob("*.record.json")
     assert len(cli("export", record, "--proofs", tmp_path / "again").out.split()) == 3

@@ -56,7 +56,8 @@ async def _act(action: str, options: argparse.Namespace) -> int:
 
 def _member(action: str, options: argparse.Namespace) -> Member:
     if action not in ("open", "join"):
-        witness = options.witness or find_witness(Device(), options.scene, options.name)
+        only_reading = action in ("log", "save")
+        witness = options.witness or find_witness(Device(), options.scene, options.name, only_reading=only_reading)
         return fairdice.resume_scene(witness, patience=_PATIENCE_SECONDS)
     given: dict[str, Any] = {name: getattr(options, name) for name in ("beacon_key", "house_key", "witness")}
     given["name"] = options.name or ""
@@ -92,6 +93,7 @@ def _parser(action: str) -> Parser:
             add("--wait", action="store_true", help="stay until the round lands, and so witness its lock")
         case "land":
             add("file", metavar="FILE", nargs="?", help="the narrator's claims, in JSON")
+            add("--salvage", action="store_true", help="for a model's reply: drop what is unreadable, and land anyway")
             add("--veil", metavar="HERO", action="append", default=[], help="keep this hero's d20s face down")
         case "unveil":
             add("round", metavar="ROUND", type=between(1, 2**31))

@@ -7,14 +7,13 @@ from collections.abc import Awaitable, Iterable
 
 import msgspec
 
-from fairdice_client import Claims, Member, Sheets, Spell
+from fairdice_client import Member, Spell
 from fairdice_protocol.scene.events import Landed
-from fairdice_protocol.table.wire import in_words
 from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Failure
-from ..files import parse_json, read_text
+from .reading import read_claims, read_sheets
 from .telling import event_lines, roll_line, turn_lines
 
 
@@ -63,12 +62,7 @@ class Actions:
             print(f"Withheld: {' '.join(roll[:8] for roll in withheld)}")
 
     async def muster(self) -> None:
-        path = self._options.file
-        try:
-            sheets = msgspec.convert(parse_json(read_text(path), path), Sheets)
-        except (msgspec.ValidationError, UnicodeError) as error:
-            raise Failure(f"{path} does not hold sheets: {in_words(error)}") from None
-        await self._tell_of(self._member.muster(sheets, release=self._options.release))
+        await self._tell_of(self._member.muster(read_sheets(self._options.file), release=self._options.release))
 
     async def declare(self) -> None:
         options = self._options
@@ -91,7 +85,7 @@ class Actions:
 
     async def land(self) -> None:
         path = self._options.file
-        claims = Claims.salvage(parse_json(read_text(path), path)) if path else None
+        claims = read_claims(path, self._scene.round_in_flight, salvage=self._options.salvage) if path else None
         turn, found = await self._member.land(claims, veiled=self._options.veil), self._scene.rounds[-1]
         self._say(turn, [f"Round {found.terms.number} lands", *turn_lines(turn, found.terms.sheets)])
 

@@ -24,14 +24,14 @@ class Place(NamedTuple):
         return f"{self.scene} ({self.scene_id[:8]}{', closed' * self.closed}) as '{self.name}'"
 
 
-def find_witness(device: Device, scene: str | None, name: str | None) -> Path:
-    """It never guesses between open scenes: a roll cannot be taken back."""
+def find_witness(device: Device, scene: str | None, name: str | None, *, only_reading: bool) -> Path:
+    """It guesses only for reading, and only among closed scenes: a roll or a reveal cannot be taken back."""
     places = [
         place
         for place in _places(device)
         if (scene in (None, place.scene) or place.scene_id.startswith(scene or "")) and name in (None, place.name)
     ]
-    candidates = [place for place in places if not place.closed] or places
+    candidates = [place for place in places if not place.closed] or places[: 1 if only_reading else None]
     if not candidates:
         raise Failure("this device has no such scene; begin with `fairdice scene open` or `fairdice scene join`")
     if len(candidates) > 1:

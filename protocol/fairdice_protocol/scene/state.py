@@ -273,7 +273,7 @@ class Scene(Machine):
 
     def _check_declaring(self, number: int) -> None:
         if self.round_in_flight or number != len(self.rounds) + 1:
-            doing = "is locked" if self.round_in_flight else "has landed"
+            doing = "is locked; land it first" if self.round_in_flight else "has landed"
             raise RuleError(Code.OUT_OF_TURN, f"round {len(self.rounds)} {doing}")
 
     def _in_flight(self, number: int, *, drawn: bool) -> Round:

@@ -1,0 +1,42 @@
+"""The files that a game master writes."""
+
+from typing import TypeVar
+
+import msgspec
+
+from fairdice_client import Claims, Sheets
+from fairdice_protocol.scene.round import Round
+from fairdice_protocol.table.wire import in_words
+
+from ..arguments import Failure
+from ..files import parse_json, read_text
+
+T = TypeVar("T")
+
+
+def read_sheets(path: str) -> Sheets:
+    return _read(path, Sheets)
+
+
+def read_claims(path: str, locked: Round | None, *, salvage: bool) -> Claims:
+    """A round lands only once, so a person's typing mistake must not be dropped as a model's would be."""
+    if salvage:
+        return Claims.salvage(parse_json(read_text(path), path))
+    claims = _read(path, Claims)
+    if locked:
+        sheets, declared = locked.terms.sheets, {declaration.hero for declaration in locked.terms.declarations}
+        names = [name for check in claims.checks for name in (check.hero, check.foe, check.stabilises)]
+        names += [name for wound in claims.wounds for name in (wound.source, wound.target)]
+        if stranger := next((name for name in names if name and not sheets.find(name)), None):
+            raise Failure(f"{path} names '{stranger}', who is not in the sheets")
+        for check in claims.checks:
+            if (hero := sheets.hero(check.hero)) is None or hero.id not in declared:
+                raise Failure(f"{path} has a check by '{check.hero}', but only a hero who has declared has d20s")
+    return claims
+
+
+def _read(path: str, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(parse_json(read_text(path), path), kind)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise Failure(f"{path} does not hold {kind.__name__.lower()}: {in_words(error)}") from None
