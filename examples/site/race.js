@@ -1,8 +1,6 @@
 // The game: roll two dice in turn, and the first to reach the goal wins. server.js says how to run it.
 
 const [score, button, status] = ["score", "roll", "status"].map((id) => document.getElementById(id));
-const { house, ticket } = await (await fetch(`ticket${location.search}`)).json();
-const { enter } = await import(`${house}/static/fairdice.js`);
 
 /** The whole game follows from the checked log, so a reload loses nothing. */
 function standings({ players, game, settings }) {
@@ -24,10 +22,12 @@ function draw(client) {
 
 function fail(error) {
   button.disabled = true;
-  status.textContent = `${error.verdict === "invalid" ? "The house cheated" : "Stopped"}: ${error.code}`;
+  status.textContent = `${error.verdict === "invalid" ? "The house cheated" : "Stopped"}: ${error.code ?? error.message}`;
 }
 
 try {
+  const { house, ticket } = await (await fetch(`ticket${location.search}`)).json();
+  const { enter } = await import(`${house}/static/fairdice.js`);
   const client = await enter(house, ticket); // A seat or a spectator, as the ticket says.
   await client.open();
   button.onclick = () => {

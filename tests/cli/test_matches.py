@@ -162,6 +162,7 @@ def test_bots_fail_at_a_dishonest_house(cli):
         (["bots", "localhost:1"], "not a house's address"),
         (["bots", "http://127.0.0.1:1", "--tables", "0"], "from 1 to"),
         (["bots", "http://127.0.0.1:1", "--bot", "nobody:Here"], "cannot import"),
+        (["bots", "http://127.0.0.1:1", "--bot", "bots/mine.py:Here"], "a module and not its file"),
         (["bots", "http://127.0.0.1:1", "--game", "tavla", "--rolls", "5"], "--rolls is for"),
         (["bots", "http://127.0.0.1:1", "--patience", "1"], "cannot reach"),
         (["demo", "--cheat", "downgrade", "--scheme", "sealed"], "needs --scheme blind"),

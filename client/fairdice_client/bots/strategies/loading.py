@@ -24,6 +24,8 @@ def load_strategy(name: str) -> Callable[[], Strategy]:
     module_name, _, class_name = name.partition(":")
     if not (module_name and class_name):
         raise ValueError(f"unknown strategy {name!r}: use {', '.join(BUILT_IN)}, or module:Class for your own")
+    if module_name.endswith(".py"):
+        raise ValueError(f"name a module and not its file, as in own_bot:{class_name}, and run this in its folder")
     try:
         module = import_module(module_name)
     except Exception as error:  # Importing runs the user's code, which can fail in any way.
