@@ -11,10 +11,11 @@ from fairdice_client import Check, Claims, Wound
 from fairdice_protocol.scene import commands
 from fairdice_protocol.scene import dealer as dealing
 from fairdice_protocol.scene.rolls import Asked
+from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_server.testing.relay import Clock, Relay
 from fairdice_web.site import pages
 from tests.support.browsing import assert_accessible, download
-from tests.support.network import Embedded
+from tests.support.network import Embedded, eventually
 from tests.support.scenes import PARTY
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -174,3 +175,21 @@ async def test_a_forged_roll_and_a_swapped_hidden_roll_are_caught(stage, device,
     monkeypatch.setattr(dealing, "hidden_opening", lambda *given: honest(*given[:4], Asked("d20", "HalfEven", "other")))
     await master.click("[data-action=hide]")
     await expect(master.locator("[data-code=commitment_mismatch]")).to_be_visible()
+
+
+async def test_a_roll_that_was_refused_cannot_be_logged_after_all(stage, device, monkeypatch):
+    master, _ = await found(device, stage.url)
+    (room,) = stage.server.house.rooms.values()
+    refused = []
+
+    def refuse(dealer, seat, command, now):
+        refused.append(command)
+        raise RuleError(Code.NOT_ALLOWED, "try again")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(dealing.SceneDealer, "decide", refuse)
+        await roll(master, "hide", "d20")
+        await eventually(lambda: refused)
+    room.dealer.decide(0, refused[0], 0)
+    stage.server.house.ledger.changed(room)
+    await expect(master.locator("[data-code=forged_decision]")).to_be_visible()

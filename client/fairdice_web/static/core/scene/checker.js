@@ -55,6 +55,8 @@ export class SceneChecker extends LogChecker {
   async follow(scene, event, line) {
     const { type } = event;
     const inOurName = "step" in event && event.seat === this.seat;
+    // A house must not refuse a roll, see the next one, and then log whichever it likes.
+    if (inOurName) this.intents = this.intents.filter(({ refusal }) => !refusal);
     const answered = inOurName ? this.intents.filter(({ command }) => resultedIn(command, event)) : [];
     if (inOurName) this.checkWasSent(event, answered);
     if (type === "entered") this.checkSeating(event);
