@@ -59,6 +59,8 @@ async def back_up(data: Path, url: str | None, path: Path) -> int:
             opened(data, url, visiting=True) as store,
             opened(data, f"sqlite:///{draft}", visiting=False) as copy,
         ):
+            if url is None and MOVED in await store.settings():  # Or a timer would go on copying the old file.
+                raise CannotStart("this house was moved to PostgreSQL; name its database with --database")
             await copy.load(_with_every_table_ordered_ended(_without_the_mark(store.dump())))
             count = len(await copy.open_tables())
         draft.chmod(0o600)

@@ -1,6 +1,7 @@
 import asyncio
 import time
 import uuid
+from base64 import b64decode
 
 import jwt
 import pytest
@@ -196,9 +197,10 @@ def test_a_public_key_checks_only_its_own_algorithm(algorithm):
     assert TicketChecker(public).check(ticket(key=private, algorithm=algorithm)).seat == 0
     with pytest.raises(Exception, match="alg"):
         TicketChecker(public).check(ticket())
-    for separator in (b"", b"\n"):
+    lines = public.splitlines()[1:-1]
+    for bare in (b"".join(lines), b"\n".join(lines), b64decode(b"".join(lines)).hex().encode()):
         with pytest.raises(CannotStart, match="without its PEM lines"):
-            TicketChecker(separator.join(public.splitlines()[1:-1]))
+            TicketChecker(bare)
 
 
 @pytest.mark.parametrize("key", [b"", b"short", b"-----BEGIN PRIVATE KEY-----" + b"x" * 64])

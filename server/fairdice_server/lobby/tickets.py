@@ -2,6 +2,8 @@
 
 import time
 from base64 import b64decode
+from binascii import unhexlify
+from contextlib import suppress
 
 import jwt
 import msgspec
@@ -57,8 +59,8 @@ class TicketChecker:
 
 
 def _is_bare_public_key(key: bytes) -> bool:
-    try:
-        load_der_public_key(b64decode(key))
-    except (ValueError, UnsupportedAlgorithm):
-        return False
-    return True
+    for decode in (b64decode, unhexlify):
+        with suppress(ValueError, UnsupportedAlgorithm):
+            load_der_public_key(decode(b"".join(key.split())))
+            return True
+    return False
