@@ -29,9 +29,10 @@ def read_claims(path: str, locked: Round | None, *, salvage: bool) -> Claims:
         names += [name for wound in claims.wounds for name in (wound.source, wound.target)]
         if stranger := next((name for name in names if name and not sheets.find(name)), None):
             raise Failure(f"{path} names '{stranger}', who is not in the sheets")
-        for check in claims.checks:
-            if (hero := sheets.hero(check.hero)) is None or hero.id not in declared:
-                raise Failure(f"{path} has a check by '{check.hero}', but only a hero who has declared has d20s")
+        attackers = [wound.source for wound in claims.wounds if sheets.hero(wound.source)]
+        for name in (*(check.hero for check in claims.checks), *attackers):
+            if (hero := sheets.hero(name)) is None or hero.id not in declared:
+                raise Failure(f"{path} has '{name}' roll, but only a hero who has declared has dice")
     return claims
 
 
