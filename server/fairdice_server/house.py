@@ -87,11 +87,14 @@ class House:
         self.ledger.changed(room)
         return room, dealer
 
+    def in_memory(self, table_id: str) -> Room | None:
+        return self.rooms.get(table_id) or self._followed.get(table_id)
+
     async def room(self, table_id: str) -> Room:
-        room = self._in_memory(table_id)
+        room = self.in_memory(table_id)
         if room is None:
             stored = (await self.store.read({table_id: 0})).get(table_id)
-            room = self._in_memory(table_id)  # Another caller may have been quicker.
+            room = self.in_memory(table_id)  # Another caller may have been quicker.
         if room is None:
             if stored is None:
                 raise RuleError(Code.UNKNOWN_TABLE, "this house has no such table")
@@ -186,9 +189,6 @@ class House:
         room.sleepy, room.stored_revision = False, -1  # If it stays, its next change must say that it is awake.
         if (room.used_at, len(room.log.events)) == (used_at, length) and self.rooms.get(room.id) is room:
             del self.rooms[room.id]
-
-    def _in_memory(self, table_id: str) -> Room | None:
-        return self.rooms.get(table_id) or self._followed.get(table_id)
 
     def _restore(self, room: Room, stored: Stored) -> None:
         """Takes a log up where it stopped, with the same dice."""

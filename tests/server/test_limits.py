@@ -185,6 +185,21 @@ async def test_downloads_are_limited_by_their_size(tmp_path):
         assert [(await get(f"{house.url}/records/{seats[0].table.id}"))[0] for _ in range(2)] == [200, 429]
 
 
+@pytest.mark.parametrize("how", ["watch", "resume"])
+async def test_a_stored_log_counts_as_a_download_even_if_none_of_it_is_sent(tmp_path, how):
+    async with limited(tmp_path, download_rate=10) as house:
+        async with two_seats(house.url) as seats:
+            await seats[0].leave()
+        opening = {"tableId": seats[0].table.id} if how == "watch" else {"token": seats[0].token}
+        await house.restart()
+        first = await answer_to(house.url, "192.0.2.1", how, seen=len(seats[0].table.log.events), **opening)
+        await first.socket.close()
+        await answer_to(house.url, "192.0.2.3")  # The ledger holds on to its latest answer until the next.
+        await eventually(lambda: not house.server.house.in_memory(seats[0].table.id))
+        others = [await answer_to(house.url, address, how, **opening) for address in ("192.0.2.1", "192.0.2.2")]
+        assert [wire.answer for wire in (first, *others)] == ["in", "rate_limited", "in"]
+
+
 async def test_a_token_waits_in_one_line_only(house):
     first, second = await Wire.dial(house.url), await Wire.dial(house.url)
     await first.open("match", settings={"app": 1})
@@ -192,7 +207,7 @@ async def test_a_token_waits_in_one_line_only(house):
     assert (await first.next("error"))["code"] == "replaced" and len(house.server.lobby.queue.waiters) == 1
 
 
-async def test_a_closed_scene_that_withholds_a_roll_needs_no_ending_and_costs_its_address_nothing(tmp_path, database):
+async def test_a_closed_scene_that_withholds_a_roll_needs_no_ending_and_is_no_open_table(tmp_path, database):
     async with Embedded(tmp_path, database=database, linger=0, limits=Limits(open_tables=1)) as house:
         async with fairdice.found_scene(house.url, "cave") as master:
             hidden = await master.hide("d6")
@@ -200,3 +215,13 @@ async def test_a_closed_scene_that_withholds_a_roll_needs_no_ending_and_costs_it
         await eventually(lambda: not house.server.house.rooms)
         async with fairdice.create(house.url), fairdice.resume_scene(master.witness_path) as master:
             assert master.scene.closed and await master.show(hidden["roll"]) == hidden
+
+
+async def test_an_address_cannot_pile_up_closed_scenes(tmp_path, database):
+    async with Embedded(tmp_path, database=database, limits=Limits(open_tables=1)) as house:
+        for _ in range(10):
+            async with fairdice.found_scene(house.url, "cave") as master:
+                await master.hide("d6")
+                await master.close()
+        with pytest.raises(Refused, match="in 10 closed scenes"):
+            await fairdice.found_scene(house.url, "cave").__aenter__()

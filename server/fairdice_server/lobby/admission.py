@@ -18,6 +18,7 @@ from fairdice_protocol.table.state import SEATING, Table
 from fairdice_protocol.tickets import Ticket
 
 from ..house import House
+from ..network.gate import Caller
 from ..room import Room
 from ..storage.base import Pass
 from .passes import HOST, PER_HOLDER, SPECTATOR, digest_of, find
@@ -27,6 +28,7 @@ from .tickets import TicketChecker
 if TYPE_CHECKING:
     from ..network.session import Session
 
+_CLOSED_SCENES_FOR_A_TABLE = 10  # One that withholds a roll keeps its secrets, and has no deadline to end it.
 _MOST_HOLDERS = 50  # Of one seat, one after another.
 
 
@@ -44,7 +46,10 @@ class Lobby:
             if session.gone:
                 return
             if isinstance(opening, messages.Watch):
-                session.enter(await self.room_to_read(opening.table_id, None), SPECTATOR, opening.seen)
+                session.caller.check_downloads()
+                room = await self.room_to_read(session.caller, opening.table_id, None)
+                session.caller.charge_download(sum(map(len, room.log.events[opening.seen :])))
+                session.enter(room, SPECTATOR, opening.seen)
                 return
             assert isinstance(opening, messages.Claim)
             wants_computer = isinstance(opening, messages.Create) and opening.computer
@@ -52,7 +57,7 @@ class Lobby:
                 raise RuleError(Code.NOT_ALLOWED, "this house has no computer opponent")
             self.queue.displace(digest_of("token", opening.token))
             if held := await self._place_of(opening.token):
-                session.enter(await self._house.room(held.table_id), held.seat, opening.seen)
+                session.enter(await self._room_for(session.caller, held.table_id), held.seat, opening.seen)
             elif opening.seen or isinstance(opening, messages.Resume):
                 raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to that token")
             elif isinstance(opening, messages.Enter):
@@ -63,14 +68,24 @@ class Lobby:
             if wants_computer:
                 await self._invite_computer(opening.token)
 
-    async def room_to_read(self, table_id: str, ticket: str | None) -> Room:
+    async def room_to_read(self, caller: Caller, table_id: str, ticket: str | None) -> Room:
         """A site's table ids can be guessed, so its tables are shown only to the bearers of its tickets."""
         if ticket is not None and self._tickets and self._tickets.check(ticket).table_id == table_id:
-            return await self._house.room(table_id)
+            return await self._room_for(caller, table_id)
         self._check_guests()
-        room = await self._house.room(table_id)  # First, or a ticket could open it just after the question below.
+        room = await self._room_for(caller, table_id)  # First, or a ticket could open it after the question below.
         if await find(self._house, "ticketed", table_id):
             raise RuleError(Code.TICKET_REQUIRED, "this table is shown only with a ticket from its site")
+        return room
+
+    async def _room_for(self, caller: Caller, table_id: str) -> Room:
+        """Reading a log from the store counts as a download, even if none of it is then sent."""
+        if self._house.in_memory(table_id):
+            return await self._house.room(table_id)
+        async with caller.reading:
+            caller.check_downloads()
+            room = await self._house.room(table_id)
+            caller.charge_download(sum(map(len, room.log.events)))
         return room
 
     async def _place_of(self, token: str) -> Pass | None:
@@ -98,13 +113,13 @@ class Lobby:
                 self._seat(room, dealer, session, token, claim.player)
                 self._house.ledger.issue(room, digest_of("invitation", invitation_for(claim.token)), 1)
             case messages.Join():
-                self._seat(*await self._invited_to(claim.invitation), session, token, claim.player)
+                self._seat(*await self._invited_to(session.caller, claim.invitation), session, token, claim.player)
             case messages.Match():
                 self._house.check_terms(claim.settings)
                 waiter = Waiter(session.since, token, claim.settings.digest(), claim.player, None)
                 self.queue.apply(session, waiter, claim.settings, await self._opener(session))
             case messages.Rematch():
-                table, seat = await self._closed_table_of(claim.previous)
+                table, seat = await self._closed_table_of(session.caller, claim.previous)
                 player = Player(table.players[seat].player_id, table.players[seat].name)
                 waiter = Waiter(session.since, token, table.id, player, seat)
                 self.queue.apply(session, waiter, table.settings, await self._opener(session))
@@ -118,7 +133,10 @@ class Lobby:
         unstored = {grant.table_id for grant in self._house.ledger.unstored_passes.values()}
         rooms = [room for table_id in unstored if (room := self._house.rooms.get(table_id))]
         pending = sum(room.opener == opener and not room.stored for room in rooms)
-        if pending + await self._house.store.count_opened_by(opener) >= most:
+        in_play, in_all = await self._house.store.count_opened_by(opener)
+        if in_all - in_play >= (most_closed := _CLOSED_SCENES_FOR_A_TABLE * most):
+            raise RuleError(Code.TOO_MANY_TABLES, f"one address may withhold rolls in {most_closed} closed scenes")
+        if pending + in_play >= most:
             raise RuleError(Code.TOO_MANY_TABLES, f"one address may have {most} tables open; finish or leave some")
         return opener
 
@@ -134,11 +152,11 @@ class Lobby:
         if call and room and isinstance(room.dealer, Dealer) and room.dealer.state.phase is SEATING:
             self._house.ledger.confirm(room, partial(call, Invitation.to(room.dealer.state, token)), lambda: None)
 
-    async def _invited_to(self, invitation: str) -> tuple[Room, Keeper[Machine]]:
+    async def _invited_to(self, caller: Caller, invitation: str) -> tuple[Room, Keeper[Machine]]:
         invited = await find(self._house, "invitation", invitation)
         if invited is None:
             raise RuleError(Code.UNKNOWN_INVITATION, "this house did not issue that invitation")
-        room = await self._house.room(invited.table_id)
+        room = await self._room_for(caller, invited.table_id)
         dealer = room.dealer
         if isinstance(dealer, SceneDealer) or (isinstance(dealer, Dealer) and dealer.state.phase is SEATING):
             return room, dealer
@@ -146,11 +164,11 @@ class Lobby:
             raise RuleError(Code.INVITATION_USED, "that invitation has been used; ask for a new one")
         raise RuleError(Code.TABLE_CLOSED, "that invitation has expired or was withdrawn; ask for a new one")
 
-    async def _closed_table_of(self, token: str) -> tuple[Table, int]:
+    async def _closed_table_of(self, caller: Caller, token: str) -> tuple[Table, int]:
         held = await self._place_of(token)
         if held is None or held.seat < 0:
             raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to the previous token")
-        room = await self._house.room(held.table_id)
+        room = await self._room_for(caller, held.table_id)
         if self._house.store.shared:  # Another node may have closed it.
             self._house.ledger.refresh(room)
             await self._house.ledger.flush()
@@ -166,7 +184,7 @@ class Lobby:
         house, ticket = self._house, self._tickets.check(opening.ticket)
         terms = " ".join([ticket.table_id, ticket.terms.digest(), *ticket.player_ids])
         try:
-            room = await house.room(ticket.table_id)
+            room = await self._room_for(session.caller, ticket.table_id)
         except RuleError as error:
             if error.code is not Code.UNKNOWN_TABLE:
                 raise

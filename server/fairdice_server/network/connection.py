@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 _BYTES_PER_TURN = 1024
 _TURN_SECONDS = 0.001
+_PING_COST = 4 * COSTLY  # Pings are so short that one slice holds 170.
 _PARTING_BYTES = 2 * MAX_MESSAGE_BYTES
 _PARTING_SECONDS = 2.0
 _TEXT = Opcode.TEXT
@@ -110,6 +111,8 @@ class Connection(asyncio.Protocol):
 
     def _receive(self, data: bytes, now: int, *, is_whole: bool) -> None:
         """The handshake, and all but one whole message. A protocol is kept once it may hold part of something."""
+        if self._ended:  # Thrown out for an earlier slice of the same burst.
+            return
         ws = self._ws or _open_protocol()
         ws.receive_data(data)
         if not is_whole or ws.current_size is not None or ws.state is not State.OPEN:
@@ -170,7 +173,8 @@ class Connection(asyncio.Protocol):
         self._transport.abort()
 
     def _receive_frame(self, session: Session, frame: Frame, now: int) -> None:
-        session.allowance -= COSTLY * (frame.opcode is not _TEXT or not frame.fin)
+        if frame.opcode is not _TEXT or not frame.fin:
+            session.allowance -= _PING_COST if frame.opcode is Opcode.PING else COSTLY
         if session.allowance < 0:
             session.dismiss(Code.RATE_LIMITED, "this connection has sent too many frames")
         elif frame.opcode in _DATA:

@@ -1,5 +1,6 @@
 """Who is calling, and whether that address has had more than its share."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Iterable
@@ -44,7 +45,7 @@ class _Allowance:
 class Caller:
     """One address. A limit of None is no limit."""
 
-    __slots__ = ("_downloads", "_most", "_requests", "_warned", "address", "connections", "open_tables")
+    __slots__ = ("_downloads", "_most", "_requests", "_warned", "address", "connections", "open_tables", "reading")
 
     def __init__(self, address: str, config: Config, is_local: bool) -> None:
         def limit(chosen: int | None, usual: int) -> int | None:
@@ -52,6 +53,7 @@ class Caller:
 
         self.address = address
         self.connections = 0
+        self.reading = asyncio.Lock()  # One stored log at a time, so that each is charged before the next is read.
         self.open_tables = limit(config.limits.open_tables, USUAL_OPEN_TABLES)
         self._most = limit(config.limits.connections, USUAL_CONNECTIONS)
         self._requests = _Allowance(limit(config.limits.request_rate, USUAL_REQUEST_RATE))
@@ -67,10 +69,12 @@ class Caller:
     def is_forgettable(self) -> bool:
         return not self.connections and self._requests.seconds_left == self._downloads.seconds_left == _BURST_SECONDS
 
-    def charge_download(self, size: int) -> None:
+    def check_downloads(self) -> None:
         """A file of any size may be had while the address is not in debt."""
         if self._downloads.seconds_left < 0:
             raise RuleError(Code.RATE_LIMITED, f"one address may download {self._downloads.rate:,} bytes a second")
+
+    def charge_download(self, size: int) -> None:
         self._downloads.spend(size)
 
     def charge_flood(self) -> None:

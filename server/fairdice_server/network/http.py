@@ -82,7 +82,7 @@ class Site:
             return _plain(HTTPStatus.NOT_FOUND, "Not found.")
         folder, name, _ = download.groups()
         caller = self._server.gate.caller(address)
-        caller.charge_download(0)
+        caller.check_downloads()
         if folder == "proofs":
             body = await house.store.read_proof(name)
             caller.charge_download(len(body or b""))
@@ -96,7 +96,7 @@ class Site:
     async def _closed(self, table_id: str, folder: str, request: Request, caller: Caller) -> bytes | None:
         house = self._house
         bearer = next((header.split()[-1] for header in request.headers.get_all("Authorization") if header), None)
-        room = await self._server.lobby.room_to_read(table_id, bearer)
+        room = await self._server.lobby.room_to_read(caller, table_id, bearer)
         if room.dealer and house.store.shared and not house.ledger.failing:  # Another node may have closed it.
             house.ledger.refresh(room)
             await house.ledger.flush()

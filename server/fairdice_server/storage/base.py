@@ -95,7 +95,8 @@ class Store(Protocol):
 
     async def open_tables(self) -> list[str]: ...
 
-    async def count_opened_by(self, opener: bytes) -> int: ...
+    async def count_opened_by(self, opener: bytes) -> tuple[int, int]:
+        """Those that have a deadline, and all."""
 
     async def order_ended(self, table_ids: Collection[str]) -> None: ...
 

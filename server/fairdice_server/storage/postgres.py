@@ -164,9 +164,10 @@ class PostgresStore:
     async def open_tables(self) -> list[str]:
         return [table_id for (table_id,) in await self.query("SELECT table_id FROM open_tables")]
 
-    async def count_opened_by(self, opener: bytes) -> int:
-        sql = f"SELECT count(*) FROM open_tables WHERE opener = $1 AND {HAS_A_DEADLINE}"
-        return int((await self.query(sql, opener))[0][0])
+    async def count_opened_by(self, opener: bytes) -> tuple[int, int]:
+        sql = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE opener = $1"
+        ((in_play, in_all),) = await self.query(sql, opener)
+        return in_play, in_all
 
     async def order_ended(self, table_ids: Collection[str]) -> None:
         await self.query("UPDATE open_tables SET ordered = 1 WHERE table_id = ANY ($1)", list(table_ids))

@@ -94,8 +94,10 @@ class SqliteStore:
     async def open_tables(self) -> list[str]:
         return [table_id for (table_id,) in self._query("SELECT table_id FROM open_tables")]
 
-    async def count_opened_by(self, opener: bytes) -> int:
-        return int(self._query(f"SELECT count(*) FROM open_tables WHERE opener = ? AND {HAS_A_DEADLINE}", opener)[0][0])
+    async def count_opened_by(self, opener: bytes) -> tuple[int, int]:
+        sql = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE opener = ?"
+        ((in_play, in_all),) = self._query(sql, opener)
+        return in_play, in_all
 
     async def order_ended(self, table_ids: Collection[str]) -> None:
         self._db.rollback()  # A visitor's snapshot cannot be written to.

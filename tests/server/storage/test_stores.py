@@ -43,7 +43,7 @@ async def test_a_log_and_its_secrets_read_back_from_any_append(store, monkeypatc
 
 async def test_closing_keeps_the_log_proofs_and_passes_and_drops_the_secrets(store):
     await store.commit(batch(secrets=b"s", opener=b"x", passes={b"p": Pass("t", -1)}, counters=Counter(n=2)))
-    assert (await store.open_tables(), await store.count_opened_by(b"x")) == (["t"], 1)
+    assert (await store.open_tables(), await store.count_opened_by(b"x")) == (["t"], (1, 1))
     await store.commit(batch(first=1, over=True, proofs={"g": b"proof"}, counters=Counter(n=3)))
     await store.commit(batch(first=2, events=(), over=True, passes={b"late": Pass("t", 0)}))
     assert await store.read({"t": 0}) == {"t": Stored([b"a", b"a"], [], False, False)}
@@ -53,7 +53,7 @@ async def test_closing_keeps_the_log_proofs_and_passes_and_drops_the_secrets(sto
         None,
         {"n": 5},
     )
-    assert (await store.open_tables(), await store.count_opened_by(b"x")) == ([], 0)
+    assert (await store.open_tables(), await store.count_opened_by(b"x")) == ([], (0, 0))
 
 
 async def test_what_is_due_is_found_by_its_time_or_by_the_operators_order(store, database, tmp_path):
