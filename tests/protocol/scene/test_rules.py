@@ -225,8 +225,8 @@ def test_a_veil_cannot_cost_a_hero_its_rescue():
 
 
 def test_the_largest_round_fits_in_a_frame():
-    def long(n, length):
-        return f"{n:02}" + "ΐ" * (length - 2) if length == 60 else f"{n:02}" + "🎲" * (length - 2)
+    def long(n, length):  # U+1D160 grows most when it is folded: to 12 bytes.
+        return f"{n:02}" + "\U0001d160" * (length - 2) if length == 60 else f"{n:02}" + "🎲" * (length - 2)
 
     spell = Spell(long(0, 40), "1d100")
     heroes = [Hero(f"{n:08}{MARA.id[8:]}", long(n, 40), weapon="5d100", working=spell, savage=True) for n in range(24)]
