@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 import msgspec
+import psutil
 from websockets.exceptions import WebSocketException
 from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
@@ -25,11 +26,13 @@ from ..server import house
 TABLES = 200
 RATE = 2000
 SECONDS = 4
-RUNS = 3
+RUNS = 9
 
 _STRANGER = {"X-Forwarded-For": "192.0.2.1"}  # This machine's own programs are exempt from an address's limits.
 _FIRST_STEP = 10
 _MOST_VISITS = 100_000
+_MOST_ATTEMPTS = 20
+_MOST_STOLEN_SECONDS = 0.05
 
 
 def _text(message: bytes) -> bytes:
@@ -56,12 +59,12 @@ async def hostile_neighbours() -> None:
         for name in HABITS:
             quiet, disturbed = [], []
             for _run in range(RUNS):
-                quiet.append((await load.pace(rate=RATE, seconds=SECONDS)).percentile(99))
+                quiet.append(await _p99(load))
                 neighbour = multiprocessing.get_context("spawn").Process(target=_pester, args=(url, name), daemon=True)
                 neighbour.start()
                 try:
                     await load.pace(rate=RATE, seconds=1.5)  # While it starts.
-                    disturbed.append((await load.pace(rate=RATE, seconds=SECONDS)).percentile(99))
+                    disturbed.append(await _p99(load))
                     if not neighbour.is_alive():
                         raise SystemExit("the hostile client stopped early")
                 finally:
@@ -72,6 +75,20 @@ async def hostile_neighbours() -> None:
                 f"one client {name}: p99 {before * 1e3:.1f} ms to {during * 1e3:.1f} ms, {during / before:.2f}x",
                 flush=True,
             )
+
+
+async def _p99(load: Load) -> float:
+    """A run is repeated if a hypervisor took the processor away, since one such pause outweighs any neighbour."""
+    for _ in range(_MOST_ATTEMPTS):
+        before = _stolen_seconds()
+        rolls = await load.pace(rate=RATE, seconds=SECONDS)
+        if _stolen_seconds() - before <= _MOST_STOLEN_SECONDS:
+            return rolls.percentile(99)
+    raise SystemExit("this machine is paused too often to measure a p99")
+
+
+def _stolen_seconds() -> float:
+    return getattr(psutil.cpu_times(), "steal", 0.0)  # Only Linux reports it.
 
 
 def _pester(url: str, habit: str) -> None:

@@ -1,9 +1,11 @@
 import asyncio
 import json
+import time
 from ipaddress import ip_address
+from types import SimpleNamespace
 
 import pytest
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, InvalidMessage
 from websockets.frames import Frame, Opcode
 
 import fairdice_client as fairdice
@@ -100,6 +102,23 @@ async def test_an_address_that_floods_again_and_again_is_kept_out(tmp_path):
             await flooder.socket.wait_closed()
         assert answers[:10] == ["in"] * 10 and answers[-1] == "rate_limited"
         assert (await answer_to(house.url, "192.0.2.2")).answer == "in"
+
+
+@pytest.mark.parametrize("debt", [11, 13], ids=["refused", "dropped"])
+async def test_an_address_in_debt_is_turned_away_only_at_a_tick(tmp_path, monkeypatch, debt):
+    monkeypatch.setattr("fairdice_server.server._TICK_SECONDS", 3600)
+    monkeypatch.setattr("fairdice_server.network.gate.time", SimpleNamespace(monotonic=lambda: 1.0))
+    async with limited(tmp_path, request_rate=1) as house:
+        for _ in range(debt - 1):
+            house.server.gate.caller(ip_address("192.0.2.1")).arrive()
+        visit = asyncio.create_task(answer_to(house.url, "192.0.2.1"))
+        await eventually(lambda: house.server.connections)
+        (waiting,) = house.server.connections
+        assert (await answer_to(house.url, "192.0.2.2")).answer == "in"
+        assert not (await asyncio.wait([visit], timeout=0.2))[0]
+        waiting.tick(time.monotonic(), 0)
+        (outcome,) = await asyncio.gather(visit, return_exceptions=True)
+        assert outcome.answer == "rate_limited" if debt == 11 else isinstance(outcome, (InvalidMessage, OSError))
 
 
 async def test_a_client_that_is_rate_limited_comes_back_and_finishes(tmp_path):

@@ -65,7 +65,7 @@ class Connection(asyncio.Protocol):
             self._count(peer)
 
     def data_received(self, data: bytes) -> None:
-        if self._session is None and (self._ws is None or self._ws.state is not State.CONNECTING):
+        if self._session is None and (self._ended or self._ws is None or self._ws.state is not State.CONNECTING):
             self._part(data)
             return
         if len(data) > _BYTES_PER_TURN:
@@ -196,8 +196,11 @@ class Connection(asyncio.Protocol):
     def _count(self, address: Address) -> Caller:
         caller = self._caller = self._server.gate.caller(address)
         self._refusal = caller.arrive()
-        if caller.is_overrun:
+        if caller.is_crowding:
+            self._ended = True
             self.abort()
+        elif caller.is_overrun:  # Dropped at the next tick. Dropped now, it would be back at once.
+            self._ended, self._drop_at = True, time.monotonic()
         return caller
 
     def _answer(self, request: Request) -> None:
@@ -205,6 +208,8 @@ class Connection(asyncio.Protocol):
         assert isinstance(self._ws, ServerProtocol)
         address = server.gate.behind(self._peer(), request.headers.get_all("X-Forwarded-For"))
         caller = self._caller or self._count(address)
+        if self._ended:
+            return
         if "Upgrade" not in request.headers:
             self._reply = asyncio.create_task(self._answer_http(request, address))
             return

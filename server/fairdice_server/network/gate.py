@@ -61,9 +61,14 @@ class Caller:
         self._warned = False
 
     @property
+    def is_crowding(self) -> bool:
+        """So far past its limit of connections that one more may not even wait."""
+        return self.connections > 2 * (self._most or self.connections) + 10
+
+    @property
     def is_overrun(self) -> bool:
-        """So far past its limits that even a refusal is too much work."""
-        return self.connections > 2 * (self._most or self.connections) + 10 or self._requests.seconds_left < -1
+        """So far past its rate that even a refusal is too much work."""
+        return self._requests.seconds_left < -1
 
     @property
     def is_forgettable(self) -> bool:

@@ -31,6 +31,7 @@ from .repeats import first_result
 logger = logging.getLogger(__name__)
 
 COSTLY = 50  # What anything but a play or a roll counts as, against the message rate.
+_IDLE = Code.IDLE, "no table was opened in time"
 _CATCH_UP_EVENTS = 256
 _CATCH_UP_BYTES = 64 << 10
 _LINKS_FOR_A_ROLL = 8  # So many links of a chain cost the house about as much as one roll.
@@ -38,7 +39,7 @@ _LINKS_FOR_A_ROLL = 8  # So many links of a chain cost the house about as much a
 
 class Session:
     __slots__ = (
-        "_close", "_house", "_lobby", "_opening", "_room", "_seat", "_task", "_waits_for",
+        "_close", "_house", "_lobby", "_opening", "_parting", "_room", "_seat", "_task",
         "allowance", "caller", "cursor", "gone", "refusal", "since", "transport", "wait_until", "writable",
     )  # fmt: skip
 
@@ -53,7 +54,7 @@ class Session:
         self.allowance = house.config.limits.message_rate
         self.refusal: RuleError | None = None  # The answer to any opening, if the caller is past a limit.
         self.wait_until: float | None = None  # The deadline for getting to a table.
-        self._waits_for = Code.IDLE
+        self._parting = _IDLE  # What it is told at that deadline.
         self._house = house
         self._lobby = lobby
         self.transport = transport
@@ -104,13 +105,12 @@ class Session:
             self._task = asyncio.create_task(self._open(self._opening))
 
     def wait_for_opponent(self, seconds: float) -> None:
-        self.wait_until, self._waits_for = time.monotonic() + seconds, Code.NO_OPPONENT
+        self.wait_until, self._parting = time.monotonic() + seconds, (Code.NO_OPPONENT, "nobody came in time")
         self.send(Waiting())
 
     def check_deadline(self, now: float) -> None:
         if self.wait_until is not None and now >= self.wait_until:
-            reason = "nobody came in time" if self._waits_for is Code.NO_OPPONENT else "no table was opened in time"
-            self.dismiss(self._waits_for, reason)
+            self.dismiss(*self._parting)
 
     def catch_up(self) -> None:
         """Sends stored events as fast as they are read, so that a slow reader costs no memory."""
@@ -227,8 +227,8 @@ class Session:
         elif isinstance(message, Ping):
             self.send(room.presence() if room else Waiting())
         elif isinstance(message, Opening):
-            if self.refusal:
-                self.dismiss(self.refusal.code, self.refusal.message)
+            if self.refusal:  # Told at the next tick, so that a loop of reconnections turns slowly.
+                self.wait_until, self._parting = 0, (self.refusal.code, self.refusal.message)
             elif self._opening or room:
                 raise RuleError(Code.ALREADY_OPEN, "one connection serves one seat or spectator")
             else:
