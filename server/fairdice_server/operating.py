@@ -5,8 +5,8 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from fairdice_protocol.scene.state import Scene
@@ -70,8 +70,7 @@ async def back_up(data: Path, url: str | None, path: Path) -> int:
 
 async def restore(path: Path, data: Path, url: str | None) -> int:
     """Gives the number of logs that were open. A server ends each before anyone can play at it."""
-    with tempfile.TemporaryDirectory() as folder:
-        draft = shutil.copyfile(path, Path(folder, path.name))  # An older schema is migrated in the copy alone.
+    with _working_copy(path) as draft:  # An older schema is migrated in the copy alone.
         async with opened(data, f"sqlite:///{draft}", visiting=False) as backup:
             if not await backup.settings():
                 raise CannotStart(f"{path} is not a backup of a house")
@@ -100,6 +99,17 @@ async def move(data: Path, source_url: str | None, url: str) -> int:
                 await source.change_settings(marked, settings)
             raise
         return len(await store.open_tables())
+
+
+@contextmanager
+def _working_copy(path: Path) -> Iterator[Path]:
+    """A complaint about the copy names the original."""
+    with tempfile.TemporaryDirectory() as folder:
+        draft = shutil.copyfile(path, Path(folder, path.name))
+        try:
+            yield draft
+        except CannotStart as error:
+            raise CannotStart(str(error).replace(str(draft), str(path))) from None
 
 
 async def _check_empty(store: Store) -> None:

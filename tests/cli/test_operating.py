@@ -111,7 +111,7 @@ def test_mistakes_name_their_cause_and_change_nothing(cli, tmp_path, monkeypatch
         ("tables", "there is no database"),
         ("tables end", "either ids or --all"),
         ("backup text", "exists already"),
-        ("restore text", "not a database"),
+        ("restore text", "cannot use text: file is not a database"),
         ("restore nothing", "No such file"),
         ("move sqlite:///x", "to postgresql://"),
         ("tables --database postgres:/typo", "must be sqlite:///PATH"),
