@@ -82,7 +82,9 @@ class Enter(Claim, frozen=True, kw_only=True):
 
 
 class Resume(Claim, frozen=True, kw_only=True):
-    pass
+    """Returns to a seat. With `previous`, it takes the seat over from that token, which then ends."""
+
+    previous: Hex32 | None = None
 
 
 class Watch(Opening, frozen=True, kw_only=True):

@@ -111,6 +111,16 @@ async def test_races_for_an_invitation_a_token_and_a_tickets_table_have_one_winn
     assert len(await nodes[0].server.house.store.open_tables()) == 12 and lost_races(nodes)
 
 
+async def test_a_race_to_take_a_seat_over_has_one_winner(nodes):
+    for _ in range(5):
+        holder = await Wire.dial(nodes[0].url)
+        await holder.open("create", settings={})
+        rivals = [await Wire.dial(node.url) for node in nodes]
+        await asyncio.gather(*(rival.open("resume", previous=holder.token) for rival in rivals))
+        again = [await (await Wire.dial(nodes[0].url)).open("resume", token=one.token) for one in (holder, *rivals)]
+        assert sorted(answer.get("code", "in") for answer in again) == ["in", "replaced", "unknown_token"]
+
+
 async def test_a_deadline_is_kept_by_a_node_that_never_saw_the_table(nodes):
     wire = await Wire.dial(nodes[0].url)
     table = (await wire.open("create", settings={"timing": {"joinMs": 700}}))["tableId"]

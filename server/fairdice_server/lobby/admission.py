@@ -20,8 +20,7 @@ from fairdice_protocol.tickets import Ticket
 from ..house import House
 from ..network.gate import Caller
 from ..room import Room
-from ..storage.base import Pass
-from .passes import HOST, PER_HOLDER, SPECTATOR, digest_of, find
+from .passes import HOST, PER_HOLDER, SPECTATOR, Place, digest_of, find
 from .queue import Queue, Waiter
 from .tickets import TicketChecker
 
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
 
 _CLOSED_SCENES_FOR_A_TABLE = 10  # One that withholds a roll keeps its secrets, and has no deadline to end it.
 _MOST_HOLDERS = 50  # Of one seat, one after another.
+_NO_SEAT = "no seat belongs to that token"
 
 
 class Lobby:
@@ -58,8 +58,10 @@ class Lobby:
             self.queue.displace(digest_of("token", opening.token))
             if held := await self._place_of(opening.token):
                 session.enter(await self._room_for(session.caller, held.table_id), held.seat, opening.seen)
-            elif opening.seen or isinstance(opening, messages.Resume):
-                raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to that token")
+            elif opening.seen:
+                raise RuleError(Code.UNKNOWN_TOKEN, _NO_SEAT)
+            elif isinstance(opening, messages.Resume):
+                await self._take_over(session, opening)
             elif isinstance(opening, messages.Enter):
                 await self._admit_bearer(session, opening)
             else:
@@ -88,14 +90,30 @@ class Lobby:
             caller.charge_download(sum(map(len, room.log.events)))
         return room
 
-    async def _place_of(self, token: str) -> Pass | None:
+    async def _place_of(self, token: str) -> Place | None:
         held = await find(self._house, "token", token)
         if held is None or held.seat < 0:
-            return held
+            return held and Place(*held)
         earlier, seat = divmod(held.seat, PER_HOLDER)
         if await find(self._house, "holder", f"{held.table_id} {seat} {earlier + 1}"):
             raise RuleError(Code.REPLACED, "another device has taken this seat over")
-        return Pass(held.table_id, seat)
+        return Place(held.table_id, seat, earlier)
+
+    async def _take_over(self, session: "Session", opening: messages.Resume) -> None:
+        """The old token must end. Its device would see decisions that it did not send, and take them for forged."""
+        held = await self._place_of(opening.previous) if opening.previous else None
+        if held is None or held.seat < 0:
+            raise RuleError(Code.UNKNOWN_TOKEN, _NO_SEAT)
+        room = await self._room_for(session.caller, held.table_id)
+        self._hand_over(room, session, opening.token, held.seat, held.earlier_holders + 1)
+
+    def _hand_over(self, room: Room, session: "Session", token: str, seat: int, earlier_holders: int) -> None:
+        if earlier_holders >= _MOST_HOLDERS:
+            raise RuleError(Code.SEAT_TAKEN, f"a seat may have at most {_MOST_HOLDERS} holders, one after another")
+        if seat >= 0:
+            self._house.ledger.issue(room, digest_of("holder", f"{room.id} {seat} {earlier_holders}"), seat)
+        self._house.ledger.issue(room, digest_of("token", token), seat + PER_HOLDER * earlier_holders)
+        session.enter(room, seat, 0)
 
     def _check_guests(self) -> None:
         if not self._config.admits_guests:
@@ -197,13 +215,10 @@ class Lobby:
                 holders += 1
             if house.rooms.get(room.id, room) is not room or not (room.dealer or room.stored):
                 return session.open_again()  # Meanwhile its creation lost to another node's.
-        if holders >= (_MOST_HOLDERS if opening.take_over else 1):
+        if holders and not opening.take_over:
             raise RuleError(Code.SEAT_TAKEN, "another device holds this seat; resume there, or take it over")
         seat = HOST if ticket.role == "host" else SPECTATOR if ticket.seat is None else ticket.seat
-        if seat >= 0:
-            house.ledger.issue(room, digest_of("holder", f"{room.id} {seat} {holders}"), seat)
-        house.ledger.issue(room, digest_of("token", opening.token), seat + PER_HOLDER * holders)
-        return session.enter(room, seat, 0)
+        return self._hand_over(room, session, opening.token, seat, holders)
 
     def _open_for(self, ticket: Ticket, terms: str) -> Room:
         room, dealer = self._house.open(ticket.terms, ticket.table_id)

@@ -1,7 +1,7 @@
 """Tokens, invitations and tickets' claims are all kept as passes: a hash, and the place that it is good for."""
 
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..house import House
 from ..storage.base import Pass
@@ -13,6 +13,12 @@ PER_HOLDER = 100  # Added to a token's seat for each device that held the seat b
 
 # "ticketed" marks a log that a ticket opened, "terms" what that ticket said, and "holder" each holder of a seat.
 Purpose = Literal["token", "invitation", "ticketed", "terms", "holder"]
+
+
+class Place(NamedTuple):
+    table_id: str
+    seat: int
+    earlier_holders: int = 0
 
 
 def digest_of(purpose: Purpose, secret: str) -> bytes:
