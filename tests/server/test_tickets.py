@@ -1,7 +1,7 @@
 import asyncio
 import time
 import uuid
-from base64 import b64decode
+from base64 import b64decode, urlsafe_b64encode
 
 import jwt
 import pytest
@@ -198,7 +198,9 @@ def test_a_public_key_checks_only_its_own_algorithm(algorithm):
     with pytest.raises(Exception, match="alg"):
         TicketChecker(public).check(ticket())
     lines = public.splitlines()[1:-1]
-    for bare in (b"".join(lines), b"\n".join(lines), b64decode(b"".join(lines)).hex().encode()):
+    der = b64decode(b"".join(lines))
+    in_hex = [der.hex(), f"0x{der.hex()}", der.hex(":")] + [der[-65:].hex()] * (algorithm == "ES256")
+    for bare in (b"".join(lines), b"\n".join(lines), urlsafe_b64encode(der).rstrip(b"="), *map(str.encode, in_hex)):
         with pytest.raises(CannotStart, match="without its PEM lines"):
             TicketChecker(bare)
 

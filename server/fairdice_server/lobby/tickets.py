@@ -1,7 +1,7 @@
 """Checks the signature and the age of a site's ticket."""
 
 import time
-from base64 import b64decode
+from base64 import urlsafe_b64decode
 from binascii import unhexlify
 from contextlib import suppress
 
@@ -20,6 +20,7 @@ from ..config import CannotStart
 MAX_LIFE_SECONDS = 3600
 _SKEW_SECONDS = 60
 _SECRET_BYTES = 32
+_P256_POINT_BYTES = 65
 _ALGORITHMS = {ed25519.Ed25519PublicKey: "EdDSA", ec.EllipticCurvePublicKey: "ES256", rsa.RSAPublicKey: "RS256"}
 
 
@@ -59,8 +60,14 @@ class TicketChecker:
 
 
 def _is_bare_public_key(key: bytes) -> bool:
-    for decode in (b64decode, unhexlify):
+    """In DER or as a P-256 point; in hex, base64 or base64url. A raw Ed25519 key looks like any secret."""
+    text = b"".join(key.removeprefix(b"0x").replace(b":", b"").split())
+    for decode in (unhexlify, lambda text: urlsafe_b64decode(text + b"==")):
         with suppress(ValueError, UnsupportedAlgorithm):
-            load_der_public_key(decode(b"".join(key.split())))
+            data = decode(text)
+            if len(data) == _P256_POINT_BYTES:
+                ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), data)
+            else:
+                load_der_public_key(data)
             return True
     return False
