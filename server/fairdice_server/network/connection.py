@@ -111,7 +111,7 @@ class Connection(asyncio.Protocol):
 
     def _receive(self, data: bytes, now: int, *, is_whole: bool) -> None:
         """The handshake, and all but one whole message. A protocol is kept once it may hold part of something."""
-        if self._ended:  # Thrown out for an earlier slice of the same burst.
+        if self._ended:  # It has gone, or was thrown out for an earlier slice of the same burst.
             return
         ws = self._ws or _open_protocol()
         ws.receive_data(data)
@@ -129,6 +129,7 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._server.connections.discard(self)
+        self._ended = True  # A request that still waits its turn must not be counted now.
         if self._caller:
             self._caller.connections -= 1
         self._end_session()
