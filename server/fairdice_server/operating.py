@@ -49,7 +49,7 @@ async def end(store: Store, table_ids: Collection[str], patience: float) -> set[
     return left
 
 
-async def back_up(data: Path, url: str | None, path: Path) -> int:
+async def back_up(data: Path, url: str | None, path: Path, *, even_if_moved: bool = False) -> int:
     """Writes an SQLite file, from either back end. Gives the number of logs that were open."""
     if path.exists() or not path.parent.is_dir():
         raise CannotStart(f"{path} exists already" if path.exists() else f"there is no folder {path.parent}")
@@ -59,7 +59,7 @@ async def back_up(data: Path, url: str | None, path: Path) -> int:
             opened(data, url, visiting=True) as store,
             opened(data, f"sqlite:///{draft}", visiting=False) as copy,
         ):
-            if url is None and MOVED in await store.settings():  # Or a timer would go on copying the old file.
+            if not even_if_moved and MOVED in await store.settings():  # Or a timer would go on copying the old file.
                 raise CannotStart("this house was moved to PostgreSQL; name its database with --database")
             await copy.load(_with_every_table_ordered_ended(_without_the_mark(store.dump())))
             count = len(await copy.open_tables())

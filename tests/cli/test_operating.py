@@ -62,8 +62,9 @@ async def test_a_move_to_postgres_keeps_open_tables_going_and_retires_the_old_fi
         assert "with 2 open" in await operator("move", url, "--data", house.data)
         with pytest.raises(CannotStart, match="was moved"):
             await house.start()
-        assert "was moved" in await operator("backup", house.data / "copy", "--data", house.data, status=2)
-        await operator("backup", house.data / "copy", "--database", f"sqlite:///{house.data}/fairdice.sqlite3")
+        for where in (("--data", house.data), ("--database", f"sqlite:///{house.data}/fairdice.sqlite3")):
+            assert "was moved" in await operator("backup", house.data / "copy", *where, status=2)
+        await operator("backup", house.data / "copy", "--data", house.data, "--moved")
         house.config["database"] = url
         await house.start()
         await roll_in_turn(seats, 2, 4)
