@@ -13,7 +13,18 @@ from fairdice_client import GameOver, Refused, Settings, Timing, Verdict
 from fairdice_server import Config, Limits, operating
 from fairdice_server.network.gate import Gate
 from fairdice_server.testing.relay import Clock
-from tests.support.network import Embedded, Wire, eventually, get, prepare, roll_in_turn, seat_two, two_seats
+from tests.support.network import (
+    SECRET,
+    Embedded,
+    Wire,
+    eventually,
+    get,
+    prepare,
+    roll_in_turn,
+    seat_two,
+    ticket,
+    two_seats,
+)
 
 
 def limited(tmp_path, **limits):
@@ -219,6 +230,34 @@ async def test_a_stored_log_counts_as_a_download_even_if_none_of_it_is_sent(tmp_
         assert [wire.answer for wire in (first, *others)] == ["in", "rate_limited", "in"]
 
 
+async def test_a_backlog_is_charged_on_every_way_in_and_viewing_keeps_nobody_from_play(tmp_path):
+    async with Embedded(tmp_path, ticket_key=SECRET, limits=Limits(download_rate=1000)) as house:
+        async with (
+            fairdice.enter(house.url, ticket()) as first,
+            fairdice.enter(house.url, ticket(sub="bo")) as second,
+        ):
+            await roll_in_turn((first, second), 0, 300)
+
+        async def answers(times, type, **opening):
+            return [(await answer_to(house.url, "192.0.2.1", type, **opening)).answer for _ in range(times)]
+
+        assert await answers(2, "enter", ticket=ticket(role="spectator")) == ["in", "rate_limited"]
+        assert await answers(1, "enter", ticket=ticket(table="another")) == ["in"]
+        assert await answers(2, "resume", token=first.token) == ["in", "rate_limited"]
+        assert await answers(1, "resume", token=first.token, seen=300) == ["in"]
+
+
+async def test_a_caller_that_hangs_up_before_its_request_is_read_is_not_counted(house, monkeypatch):
+    put_off = []
+    monkeypatch.setattr(house.server.house.ledger, "before_next_commit", put_off.append)
+    _, writer = await asyncio.open_connection("127.0.0.1", house.port)
+    writer.write(b"GET /keys HTTP/1.1\r\nHost: house\r\nX-Forwarded-For: 192.0.2.1\r\n\r\n")
+    writer.close()
+    await eventually(lambda: put_off and not house.server.connections)
+    put_off.pop()()
+    assert house.server.gate.caller(ip_address("192.0.2.1")).connections == 0
+
+
 async def test_a_token_waits_in_one_line_only(house):
     first, second = await Wire.dial(house.url), await Wire.dial(house.url)
     await first.open("match", settings={"app": 1})
@@ -244,3 +283,8 @@ async def test_an_address_cannot_pile_up_closed_scenes(tmp_path, database):
                 await master.close()
         with pytest.raises(Refused, match="in 10 closed scenes"):
             await fairdice.found_scene(house.url, "cave").__aenter__()
+        async with fairdice.create(house.url) as seat:
+            await seat.leave()
+        assert not await operating.end(house.server.house.store, [master.scene.id], patience=15)
+        async with fairdice.found_scene(house.url, "cave") as another:
+            assert not another.scene.closed

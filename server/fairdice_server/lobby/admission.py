@@ -18,7 +18,7 @@ from fairdice_protocol.table.state import SEATING, Table
 from fairdice_protocol.tickets import Ticket
 
 from ..house import House
-from ..network.gate import Caller
+from ..network.gate import Caller, Reading
 from ..room import Room
 from .passes import HOST, PER_HOLDER, SPECTATOR, Place, digest_of, find
 from .queue import Queue, Waiter
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _CLOSED_SCENES_FOR_A_TABLE = 10  # One that withholds a roll keeps its secrets, and has no deadline to end it.
 _MOST_HOLDERS = 50  # Of one seat, one after another.
+_FEW_EVENTS, _FEW_BYTES = 256, 32 << 10  # A reconnection that has missed no more is let in even while in debt.
 _NO_SEAT = "no seat belongs to that token"
 
 
@@ -46,9 +47,7 @@ class Lobby:
             if session.gone:
                 return
             if isinstance(opening, messages.Watch):
-                session.caller.check_downloads()
-                room = await self.room_to_read(session.caller, opening.table_id, None)
-                session.caller.charge_download(sum(map(len, room.log.events[opening.seen :])))
+                room = await self.room_to_read(session.caller, opening.table_id, None, opening.seen)
                 session.enter(room, SPECTATOR, opening.seen)
                 return
             assert isinstance(opening, messages.Claim)
@@ -57,7 +56,8 @@ class Lobby:
                 raise RuleError(Code.NOT_ALLOWED, "this house has no computer opponent")
             self.queue.displace(digest_of("token", opening.token))
             if held := await self._place_of(opening.token):
-                session.enter(await self._room_for(session.caller, held.table_id), held.seat, opening.seen)
+                reading = session.caller.viewing if held.seat == SPECTATOR else session.caller.playing
+                session.enter(await self._room_for(reading, held.table_id, opening.seen), held.seat, opening.seen)
             elif opening.seen:
                 raise RuleError(Code.UNKNOWN_TOKEN, _NO_SEAT)
             elif isinstance(opening, messages.Resume):
@@ -70,24 +70,29 @@ class Lobby:
             if wants_computer:
                 await self._invite_computer(opening.token)
 
-    async def room_to_read(self, caller: Caller, table_id: str, ticket: str | None) -> Room:
+    async def room_to_read(self, caller: Caller, table_id: str, ticket: str | None, seen: int = 0) -> Room:
         """A site's table ids can be guessed, so its tables are shown only to the bearers of its tickets."""
         if ticket is not None and self._tickets and self._tickets.check(ticket).table_id == table_id:
-            return await self._room_for(caller, table_id)
+            return await self._room_for(caller.viewing, table_id, seen)
         self._check_guests()
-        room = await self._room_for(caller, table_id)  # First, or a ticket could open it after the question below.
+        room = await self._room_for(caller.viewing, table_id, seen)  # First, or a ticket could open it meanwhile.
         if await find(self._house, "ticketed", table_id):
             raise RuleError(Code.TICKET_REQUIRED, "this table is shown only with a ticket from its site")
         return room
 
-    async def _room_for(self, caller: Caller, table_id: str) -> Room:
-        """Reading a log from the store counts as a download, even if none of it is then sent."""
+    async def _room_for(self, reading: Reading, table_id: str, seen: int = 0) -> Room:
+        """Charges for the whole log if it has to be read from the store, and otherwise for what is to be sent."""
         if self._house.in_memory(table_id):
-            return await self._house.room(table_id)
-        async with caller.reading:
-            caller.check_downloads()
             room = await self._house.room(table_id)
-            caller.charge_download(sum(map(len, room.log.events)))
+            events = room.log.events
+            if len(events) - seen > _FEW_EVENTS or sum(map(len, events[seen:])) > _FEW_BYTES:
+                reading.check()
+            reading.spend(sum(map(len, events[seen:])))
+            return room
+        async with reading.turn:
+            reading.check()
+            room = await self._house.room(table_id)
+            reading.spend(sum(map(len, room.log.events)))
         return room
 
     async def _place_of(self, token: str) -> Place | None:
@@ -104,7 +109,7 @@ class Lobby:
         held = await self._place_of(opening.previous) if opening.previous else None
         if held is None or held.seat < 0:
             raise RuleError(Code.UNKNOWN_TOKEN, _NO_SEAT)
-        room = await self._room_for(session.caller, held.table_id)
+        room = await self._room_for(session.caller.playing, held.table_id)
         self._hand_over(room, session, opening.token, held.seat, held.earlier_holders + 1)
 
     def _hand_over(self, room: Room, session: "Session", token: str, seat: int, earlier_holders: int) -> None:
@@ -125,7 +130,7 @@ class Lobby:
         token = digest_of("token", claim.token)
         match claim:
             case messages.Create() | messages.Found():
-                opener = await self._opener(session)
+                opener = await self._opener(session, of_a_scene=isinstance(claim, messages.Found))
                 room, dealer = self._house.open(claim.settings)
                 room.opener = opener
                 self._seat(room, dealer, session, token, claim.player)
@@ -142,7 +147,7 @@ class Lobby:
                 waiter = Waiter(session.since, token, table.id, player, seat)
                 self.queue.apply(session, waiter, table.settings, await self._opener(session))
 
-    async def _opener(self, session: "Session") -> bytes | None:
+    async def _opener(self, session: "Session", *, of_a_scene: bool = False) -> bytes | None:
         """Refuses an address that has too many tables open."""
         most = session.caller.open_tables
         if most is None:
@@ -152,7 +157,7 @@ class Lobby:
         rooms = [room for table_id in unstored if (room := self._house.rooms.get(table_id))]
         pending = sum(room.opener == opener and not room.stored for room in rooms)
         in_play, in_all = await self._house.store.count_opened_by(opener)
-        if in_all - in_play >= (most_closed := _CLOSED_SCENES_FOR_A_TABLE * most):
+        if of_a_scene and in_all - in_play >= (most_closed := _CLOSED_SCENES_FOR_A_TABLE * most):
             raise RuleError(Code.TOO_MANY_TABLES, f"one address may withhold rolls in {most_closed} closed scenes")
         if pending + in_play >= most:
             raise RuleError(Code.TOO_MANY_TABLES, f"one address may have {most} tables open; finish or leave some")
@@ -174,7 +179,7 @@ class Lobby:
         invited = await find(self._house, "invitation", invitation)
         if invited is None:
             raise RuleError(Code.UNKNOWN_INVITATION, "this house did not issue that invitation")
-        room = await self._room_for(caller, invited.table_id)
+        room = await self._room_for(caller.playing, invited.table_id)
         dealer = room.dealer
         if isinstance(dealer, SceneDealer) or (isinstance(dealer, Dealer) and dealer.state.phase is SEATING):
             return room, dealer
@@ -186,7 +191,7 @@ class Lobby:
         held = await self._place_of(token)
         if held is None or held.seat < 0:
             raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to the previous token")
-        room = await self._room_for(caller, held.table_id)
+        room = await self._room_for(caller.playing, held.table_id)
         if self._house.store.shared:  # Another node may have closed it.
             self._house.ledger.refresh(room)
             await self._house.ledger.flush()
@@ -201,8 +206,9 @@ class Lobby:
             raise RuleError(Code.BAD_TICKET, "this house has no ticket key")
         house, ticket = self._house, self._tickets.check(opening.ticket)
         terms = " ".join([ticket.table_id, ticket.terms.digest(), *ticket.player_ids])
+        reading = session.caller.viewing if ticket.role == "spectator" else session.caller.playing
         try:
-            room = await self._room_for(session.caller, ticket.table_id)
+            room = await self._room_for(reading, ticket.table_id)
         except RuleError as error:
             if error.code is not Code.UNKNOWN_TABLE:
                 raise

@@ -42,10 +42,24 @@ class _Allowance:
         self._left = self.seconds_left - amount / (self.rate or inf)
 
 
+class Reading(_Allowance):
+    """Bytes of logs and files. One of any size may be had while there is no debt."""
+
+    __slots__ = ("turn",)
+
+    def __init__(self, rate: int | None) -> None:
+        super().__init__(rate)
+        self.turn = asyncio.Lock()  # One stored log at a time, so that each is charged before the next is read.
+
+    def check(self) -> None:
+        if self.seconds_left < 0:
+            raise RuleError(Code.RATE_LIMITED, f"one address may download {self.rate:,} bytes a second")
+
+
 class Caller:
     """One address. A limit of None is no limit."""
 
-    __slots__ = ("_downloads", "_most", "_requests", "_warned", "address", "connections", "open_tables", "reading")
+    __slots__ = ("_most", "_requests", "_warned", "address", "connections", "open_tables", "playing", "viewing")
 
     def __init__(self, address: str, config: Config, is_local: bool) -> None:
         def limit(chosen: int | None, usual: int) -> int | None:
@@ -53,11 +67,12 @@ class Caller:
 
         self.address = address
         self.connections = 0
-        self.reading = asyncio.Lock()  # One stored log at a time, so that each is charged before the next is read.
         self.open_tables = limit(config.limits.open_tables, USUAL_OPEN_TABLES)
         self._most = limit(config.limits.connections, USUAL_CONNECTIONS)
         self._requests = _Allowance(limit(config.limits.request_rate, USUAL_REQUEST_RATE))
-        self._downloads = _Allowance(limit(config.limits.download_rate, USUAL_DOWNLOAD_RATE))
+        download_rate = limit(config.limits.download_rate, USUAL_DOWNLOAD_RATE)
+        self.viewing = Reading(download_rate)
+        self.playing = Reading(download_rate)  # Apart, so that a large download keeps nobody from a seat.
         self._warned = False
 
     @property
@@ -72,15 +87,8 @@ class Caller:
 
     @property
     def is_forgettable(self) -> bool:
-        return not self.connections and self._requests.seconds_left == self._downloads.seconds_left == _BURST_SECONDS
-
-    def check_downloads(self) -> None:
-        """A file of any size may be had while the address is not in debt."""
-        if self._downloads.seconds_left < 0:
-            raise RuleError(Code.RATE_LIMITED, f"one address may download {self._downloads.rate:,} bytes a second")
-
-    def charge_download(self, size: int) -> None:
-        self._downloads.spend(size)
+        allowances = self._requests, self.viewing, self.playing
+        return not self.connections and all(one.seconds_left == _BURST_SECONDS for one in allowances)
 
     def charge_flood(self) -> None:
         """A flood costs a second's worth of new connections, or its sender would simply come back for more."""

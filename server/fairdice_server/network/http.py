@@ -82,10 +82,10 @@ class Site:
             return _plain(HTTPStatus.NOT_FOUND, "Not found.")
         folder, name, _ = download.groups()
         caller = self._server.gate.caller(address)
-        caller.check_downloads()
+        caller.viewing.check()
         if folder == "proofs":
             body = await house.store.read_proof(name)
-            caller.charge_download(len(body or b""))
+            caller.viewing.spend(len(body or b""))
         else:
             body = await self._closed(name, folder, request, caller)
         if body is None:
@@ -103,7 +103,6 @@ class Site:
         if room.dealer and not (isinstance(room.dealer, SceneDealer) and room.dealer.state.closed):
             return None
         events = room.log.events[: room.stored]
-        caller.charge_download(sum(map(len, events)))
         if folder == "records":
             return Record.of(events, (), house.keys.successions).to_json()
         text = None if heading_of(events[0]).is_scene else mat_text(events)

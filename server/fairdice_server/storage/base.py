@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 STALL_MS = 2000  # After this long without a commit from any node, the house was not serving.
 NEVER = 2**62  # The waking time of a closed scene that withholds a roll. It keeps its secrets, but needs no ending.
 HAS_A_DEADLINE = f"coalesce(wake_at, 0) < {NEVER}"
+COUNT_UNORDERED = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE ordered = 0"
 MOVED = "moved"  # The setting that marks a database whose open tables go on in another.
 
 # A log's id, the number of the first new event (which is the head that the writer expects), and the events.
@@ -96,7 +97,7 @@ class Store(Protocol):
     async def open_tables(self) -> list[str]: ...
 
     async def count_opened_by(self, opener: bytes) -> tuple[int, int]:
-        """Those that have a deadline, and all."""
+        """Those that have a deadline, and all. Any that the operator has ordered ended are left out."""
 
     async def order_ended(self, table_ids: Collection[str]) -> None: ...
 

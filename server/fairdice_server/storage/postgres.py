@@ -13,7 +13,7 @@ from typing import Any, Self
 import asyncpg
 
 from ..config import CannotStart
-from .base import HAS_A_DEADLINE, RELATIONS, STALL_MS, Batch, Outcome, Pass, Rows, Stored, StoreFailed
+from .base import COUNT_UNORDERED, HAS_A_DEADLINE, RELATIONS, STALL_MS, Batch, Outcome, Pass, Rows, Stored, StoreFailed
 from .schemas import POSTGRES, check_version
 
 NEWS = "fairdice_news"  # The channel that names the logs which have grown.
@@ -165,8 +165,7 @@ class PostgresStore:
         return [table_id for (table_id,) in await self.query("SELECT table_id FROM open_tables")]
 
     async def count_opened_by(self, opener: bytes) -> tuple[int, int]:
-        sql = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE opener = $1"
-        ((in_play, in_all),) = await self.query(sql, opener)
+        ((in_play, in_all),) = await self.query(f"{COUNT_UNORDERED} AND opener = $1", opener)
         return in_play, in_all
 
     async def order_ended(self, table_ids: Collection[str]) -> None:

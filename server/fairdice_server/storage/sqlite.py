@@ -16,7 +16,20 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from ..config import CannotStart
-from .base import HAS_A_DEADLINE, RELATIONS, STALL_MS, Append, Batch, Details, Outcome, Pass, Rows, Stored, StoreFailed
+from .base import (
+    COUNT_UNORDERED,
+    HAS_A_DEADLINE,
+    RELATIONS,
+    STALL_MS,
+    Append,
+    Batch,
+    Details,
+    Outcome,
+    Pass,
+    Rows,
+    Stored,
+    StoreFailed,
+)
 from .schemas import SQLITE, check_version
 
 _APPLICATION_ID = int.from_bytes(b"dice")
@@ -95,8 +108,7 @@ class SqliteStore:
         return [table_id for (table_id,) in self._query("SELECT table_id FROM open_tables")]
 
     async def count_opened_by(self, opener: bytes) -> tuple[int, int]:
-        sql = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE opener = ?"
-        ((in_play, in_all),) = self._query(sql, opener)
+        ((in_play, in_all),) = self._query(f"{COUNT_UNORDERED} AND opener = ?", opener)
         return in_play, in_all
 
     async def order_ended(self, table_ids: Collection[str]) -> None:
