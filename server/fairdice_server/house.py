@@ -118,6 +118,7 @@ class House:
         for data in stored.events:
             room.dealer.state.read(data)
         room.dealer.secrets = room.dealer.secrets | self.keys.decrypt(room.id, stored.secrets)
+        room.learn_of(stored.take_overs)
         room.adopt(len(room.log.events))
         if not stored.is_open:
             self.retire(room.id)
@@ -208,6 +209,7 @@ class House:
             raise RuleError(Code.UNAVAILABLE, "this table is damaged in the house's database") from None
         room.log = room.dealer.state.log if room.dealer else Log(stored.events)
         room.stored_revision = -1
+        room.learn_of(stored.take_overs)
         room.adopt(len(stored.events))
         (self.rooms if room.dealer else self._followed)[room.id] = room
         if stored.ordered:

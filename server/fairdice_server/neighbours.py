@@ -6,8 +6,6 @@ from contextlib import suppress
 
 import msgspec
 
-from fairdice_protocol.table.errors import Code
-
 from .house import House
 from .lobby.queue import Queue, Waiter
 from .room import Room
@@ -84,7 +82,7 @@ class Neighbours:
 
     async def _share_presence(self) -> None:
         untold, self._untold = self._untold, {}
-        seated = {place: room.seats[place[1]].since for place, room in untold.items() if place[1] in room.seats}
+        seated = {place: there.precedence for place, room in untold.items() if (there := room.seats.get(place[1]))}
         try:
             if untold:
                 await self._company.tell_presence(seated, untold.keys() - seated)
@@ -99,9 +97,9 @@ class Neighbours:
             if elsewhere.keys() != room.elsewhere:
                 room.elsewhere = frozenset(elsewhere)
                 room.announce_presence()
-            for seat, since in elsewhere.items():
-                if seat in room.seats and room.seats[seat].since < since:
-                    room.seats[seat].dismiss(Code.REPLACED, "a newer connection has taken this seat")
+            for seat, precedence in elsewhere.items():
+                if seat in room.seats and room.seats[seat].precedence < precedence:
+                    room.seats[seat].give_way()
 
     async def _share_waiters(self) -> None:
         ours = self._queue.waiters

@@ -21,7 +21,7 @@ _NOBODY = frozenset[int]()
 class Room:
     __slots__ = (
         "__weakref__", "dealer", "elsewhere", "epoch", "id", "key", "log", "opener", "passes", "seats", "sessions",
-        "sleepy", "stored", "stored_revision", "used_at",
+        "sleepy", "stored", "stored_revision", "take_overs", "used_at",
     )  # fmt: skip
 
     def __init__(self, table_id: str, key: HouseKey, log: Log, dealer: Keeper[Machine] | None, stored: int) -> None:
@@ -37,6 +37,7 @@ class Room:
         self.sessions: list[Session] = []
         self.seats: dict[int, Session] = {}
         self.elsewhere = _NOBODY  # The seats that other nodes serve.
+        self.take_overs: tuple[int, ...] = ()  # As last read from a shared store.
         self.used_at = 0
         self.sleepy = False  # About to leave memory.
 
@@ -61,6 +62,13 @@ class Room:
                     session.transport.write(frames)
                 except RuntimeError:  # uvloop's word for a socket that has just closed.
                     pass
+
+    def learn_of(self, take_overs: tuple[int, ...]) -> None:
+        """Before any event that was read with them: an earlier holder would take its successor's for forged."""
+        self.take_overs = take_overs
+        for seat, session in list(self.seats.items()):
+            if session.earlier_holders < take_overs.count(seat):
+                session.give_way()
 
     def adopt(self, stored: int) -> None:
         """Sends newly stored events to each session as fast as it reads them."""

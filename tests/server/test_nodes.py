@@ -15,8 +15,20 @@ from fairdice_client.bots.bot import Bot
 from fairdice_protocol.table.invitation import invitation_for
 from fairdice_server import CannotStart
 from fairdice_server.keys import Keys
+from fairdice_server.neighbours import Neighbours
 from fairdice_server.storage.company import Company
-from tests.support.network import FAIRDICE, SECRET, Embedded, Process, Wire, eventually, get, roll_in_turn, ticket
+from tests.support.network import (
+    FAIRDICE,
+    SECRET,
+    Embedded,
+    Process,
+    Wire,
+    eventually,
+    get,
+    roll_in_turn,
+    ticket,
+    two_seats,
+)
 from tests.support.nginx import certificate, nginx
 from tests.support.postgres import Postgres
 from tests.support.scenes import PARTY
@@ -119,6 +131,53 @@ async def test_a_race_to_take_a_seat_over_has_one_winner(nodes):
         await asyncio.gather(*(rival.open("resume", previous=holder.token) for rival in rivals))
         again = [await (await Wire.dial(nodes[0].url)).open("resume", token=one.token) for one in (holder, *rivals)]
         assert sorted(answer.get("code", "in") for answer in again) == ["in", "replaced", "unknown_token"]
+
+
+@pytest.fixture
+def unshared_presence(monkeypatch):
+    async def nothing(neighbours):
+        pass
+
+    monkeypatch.setattr(Neighbours, "_share_presence", nothing)
+
+
+@pytest.mark.parametrize("next_to_act", ["old", "new", "new, to stop"])
+@pytest.mark.parametrize("by_ticket", [False, True])
+async def test_after_a_take_over_at_another_node_neither_device_sees_the_others_decisions(
+    nodes, unshared_presence, by_ticket, next_to_act
+):
+    async with AsyncExitStack() as stack:
+        if by_ticket:
+            entering = (fairdice.enter(nodes[0].url, ticket(sub=player)) for player in ("ada", "bo"))
+            old, opponent = [await stack.enter_async_context(seat) for seat in entering]
+        else:
+            old, opponent = await stack.enter_async_context(two_seats(nodes[0].url))
+        await roll_in_turn((old, opponent), 0, 2)
+        new = await stack.enter_async_context(
+            fairdice.enter(nodes[1].url, ticket(), take_over=True)
+            if by_ticket
+            else fairdice.take_over(nodes[1].url, old.token)
+        )
+        if next_to_act != "old":
+            await (new.roll() if next_to_act == "new" else new.stop())
+        with pytest.raises(Refused, match="newer connection"):
+            await (old.roll() if next_to_act == "old" else old.result())
+        if next_to_act != "new, to stop":
+            await opponent.stop()
+        result = await new.result()
+        assert (result.verdict, result.rolls, old.table.roll_count) == (Verdict.VERIFIED, 2 + (next_to_act == "new"), 2)
+
+
+@pytest.mark.parametrize("node", [0, 1])
+async def test_a_take_over_displaces_the_old_token_even_on_a_newer_connection(nodes, node):
+    taker = await Wire.dial(nodes[node].url)
+    await asyncio.sleep(0.01)
+    holder = await Wire.dial(nodes[0].url)
+    await holder.open("create", settings={})
+    assert (await taker.open("resume", previous=holder.token))["type"] == "welcome"
+    assert (await holder.next("error"))["code"] == "replaced"
+    await taker.send("attest", count=1)
+    assert (await taker.next("receipt", "error"))["type"] == "receipt"
 
 
 async def test_a_deadline_is_kept_by_a_node_that_never_saw_the_table(nodes):

@@ -20,7 +20,8 @@ from fairdice_protocol.tickets import Ticket
 from ..house import House
 from ..network.gate import Caller, Reading
 from ..room import Room
-from .passes import HOST, PER_HOLDER, SPECTATOR, Place, digest_of, find
+from ..storage.base import PER_HOLDER
+from .passes import HOST, SPECTATOR, Place, digest_of, find
 from .queue import Queue, Waiter
 from .tickets import TicketChecker
 
@@ -57,7 +58,8 @@ class Lobby:
             self.queue.displace(digest_of("token", opening.token))
             if held := await self._place_of(opening.token):
                 reading = session.caller.viewing if held.seat == SPECTATOR else session.caller.playing
-                session.enter(await self._room_for(reading, held.table_id, opening.seen), held.seat, opening.seen)
+                room = await self._room_for(reading, held.table_id, opening.seen)
+                session.enter(room, held.seat, opening.seen, held.earlier_holders)
             elif opening.seen:
                 raise RuleError(Code.UNKNOWN_TOKEN, _NO_SEAT)
             elif isinstance(opening, messages.Resume):
@@ -118,7 +120,7 @@ class Lobby:
         if seat >= 0:
             self._house.ledger.issue(room, digest_of("holder", f"{room.id} {seat} {earlier_holders}"), seat)
         self._house.ledger.issue(room, digest_of("token", token), seat + PER_HOLDER * earlier_holders)
-        session.enter(room, seat, 0)
+        session.enter(room, seat, 0, earlier_holders)
 
     def _check_guests(self) -> None:
         if not self._config.admits_guests:

@@ -9,7 +9,6 @@ from ..storage.base import Pass
 # A pass's seat, for those who have none.
 SPECTATOR = -1
 HOST = -2
-PER_HOLDER = 100  # Added to a token's seat for each device that held the seat before it.
 
 # "ticketed" marks a log that a ticket opened, "terms" what that ticket said, and "holder" each holder of a seat.
 Purpose = Literal["token", "invitation", "ticketed", "terms", "holder"]

@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 COSTLY = 50  # What anything but a play or a roll counts as, against the message rate.
 _IDLE = Code.IDLE, "no table was opened in time"
+_CLOCK_BITS = 48
 _CATCH_UP_EVENTS = 256
 _CATCH_UP_BYTES = 64 << 10
 _LINKS_FOR_A_ROLL = 8  # So many links of a chain cost the house about as much as one roll.
@@ -40,7 +41,8 @@ _LINKS_FOR_A_ROLL = 8  # So many links of a chain cost the house about as much a
 class Session:
     __slots__ = (
         "_close", "_house", "_lobby", "_opening", "_parting", "_room", "_seat", "_task",
-        "allowance", "caller", "cursor", "gone", "refusal", "since", "transport", "wait_until", "writable",
+        "allowance", "caller", "cursor", "earlier_holders", "gone", "refusal", "since", "transport", "wait_until",
+        "writable",
     )  # fmt: skip
 
     def __init__(
@@ -48,6 +50,7 @@ class Session:
     ) -> None:
         self.caller = caller
         self.since = house.clock()
+        self.earlier_holders = 0  # How many tokens had this seat before this one.
         self.writable = True
         self.gone = False
         self.cursor = 0  # The number of the next event to send.
@@ -63,6 +66,11 @@ class Session:
         self._task: asyncio.Task[None] | None = None
         self._room: Room | None = None
         self._seat = SPECTATOR
+
+    @property
+    def precedence(self) -> int:
+        """Of two connections for one seat, the later holder's has it, and then the newer."""
+        return (self.earlier_holders << _CLOCK_BITS) + self.since
 
     def receive(self, data: bytes | bytearray, now: int) -> None:
         if self.gone:
@@ -83,15 +91,16 @@ class Session:
         if self.allowance < 0:
             self.dismiss(Code.RATE_LIMITED, "this connection has sent too much; connect again in a moment")
 
-    def enter(self, room: Room, seat: int, seen: int) -> None:
+    def enter(self, room: Room, seat: int, seen: int, earlier_holders: int = 0) -> None:
         """The welcome waits for the commit, because the seat itself may not be stored yet."""
         if self.gone:
             return None
-        if older := room.seats.get(seat):
-            if older.since > self.since:
-                return self.dismiss(Code.REPLACED, "a newer connection has taken this seat")
+        self.earlier_holders, other = earlier_holders, room.seats.get(seat)
+        if earlier_holders < room.take_overs.count(seat) or (other and other.precedence > self.precedence):
+            return self.give_way()
+        if other:
             del room.seats[seat]
-            older.dismiss(Code.REPLACED, "a newer connection has taken this seat")
+            other.give_way()
         if seat >= 0:
             room.seats[seat] = self
         self._room, self._seat, self.wait_until = room, seat, None
@@ -138,6 +147,9 @@ class Session:
         if not self.gone:
             self.send(Error(code, message))
             self._close()
+
+    def give_way(self) -> None:
+        self.dismiss(Code.REPLACED, "a newer connection has taken this seat")
 
     def leave(self) -> None:
         self.gone, self.writable, self.wait_until = True, False, None

@@ -9,6 +9,7 @@ STALL_MS = 2000  # After this long without a commit from any node, the house was
 NEVER = 2**62  # The waking time of a closed scene that withholds a roll. It keeps its secrets, but needs no ending.
 HAS_A_DEADLINE = f"coalesce(wake_at, 0) < {NEVER}"
 COUNT_UNORDERED = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE ordered = 0"
+PER_HOLDER = 100  # Added to a token's seat for each device that held the seat before it.
 MOVED = "moved"  # The setting that marks a database whose open tables go on in another.
 
 # A log's id, the number of the first new event (which is the head that the writer expects), and the events.
@@ -47,6 +48,7 @@ class Details:
     passes: dict[bytes, Pass] = field(default_factory=dict)
     proofs: dict[str, bytes] = field(default_factory=dict)
     counters: Counter[str] = field(default_factory=Counter)  # To be added to the stored ones.
+    take_overs: int = 0  # How many the writer knows of. If a shared store has more, the append is lost.
 
 
 @dataclass(slots=True)
@@ -70,6 +72,7 @@ class Stored(NamedTuple):
     secrets: list[bytes]
     is_open: bool
     ordered: bool  # The operator wants it ended.
+    take_overs: tuple[int, ...] = ()  # From a shared store: a seat for each time that one was taken over, ever.
 
 
 class StoreFailed(Exception):

@@ -44,17 +44,17 @@ class Company:
         self._listener = None
 
     async def tell_presence(self, seated: dict[Place, int], gone: Collection[Place]) -> None:
-        """`seated` has the time at which each connection was made. The newest holds the seat."""
+        """`seated` has each connection's precedence. The highest holds the seat."""
         await self._store.query(
             f"""
             WITH gone AS (
                 DELETE FROM presence WHERE node = $1
                 AND (table_id, seat) IN (SELECT * FROM unnest($2::text[], $3::int[]))
             ), seated AS (
-                INSERT INTO presence SELECT table_id, seat, $1, since
-                FROM unnest($4::text[], $5::int[], $6::bigint[]) AS s (table_id, seat, since) ORDER BY 1, 2
-                ON CONFLICT (table_id, seat) DO UPDATE SET node = $1, since = excluded.since
-                WHERE presence.since <= excluded.since
+                INSERT INTO presence SELECT table_id, seat, $1, precedence
+                FROM unnest($4::text[], $5::int[], $6::bigint[]) AS s (table_id, seat, precedence) ORDER BY 1, 2
+                ON CONFLICT (table_id, seat) DO UPDATE SET node = $1, precedence = excluded.precedence
+                WHERE presence.precedence <= excluded.precedence
             )
             SELECT pg_notify('{_COMPANY}', notice) FROM unnest($7::text[]) notice
             """,
@@ -65,11 +65,11 @@ class Company:
         )
 
     async def presence(self, table_ids: Collection[str]) -> dict[str, dict[int, int]]:
-        """For each log, the seats that other living nodes serve, and since when."""
+        """For each log, the seats that other living nodes serve, each with its connection's precedence."""
         found: dict[str, dict[int, int]] = {}
-        sql = f"SELECT table_id, seat, since FROM presence {_ELSEWHERE} AND table_id = ANY ($2)"
-        for table_id, seat, since in await self._store.query(sql, self._store.node, list(table_ids)):
-            found.setdefault(table_id, {})[seat] = since
+        sql = f"SELECT table_id, seat, precedence FROM presence {_ELSEWHERE} AND table_id = ANY ($2)"
+        for table_id, seat, precedence in await self._store.query(sql, self._store.node, list(table_ids)):
+            found.setdefault(table_id, {})[seat] = precedence
         return found
 
     async def tell_waiters(self, waiting: bytes) -> None:

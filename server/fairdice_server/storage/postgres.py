@@ -2,6 +2,9 @@
 
 No node owns a log. An append is a row whose key is the log and the number of its first event, so of two nodes that
 decide from the same head only one can store its events. Each commit is one statement, and holds no lock in between.
+
+A take-over adds no event, so it is put in order with the appends by a count in the log's row of `open_tables`.
+Each commit locks that row, and a node that has not heard of the take-over stores nothing.
 """
 
 import asyncio
@@ -13,7 +16,19 @@ from typing import Any, Self
 import asyncpg
 
 from ..config import CannotStart
-from .base import COUNT_UNORDERED, HAS_A_DEADLINE, RELATIONS, STALL_MS, Batch, Outcome, Pass, Rows, Stored, StoreFailed
+from .base import (
+    COUNT_UNORDERED,
+    HAS_A_DEADLINE,
+    PER_HOLDER,
+    RELATIONS,
+    STALL_MS,
+    Batch,
+    Outcome,
+    Pass,
+    Rows,
+    Stored,
+    StoreFailed,
+)
 from .schemas import POSTGRES, check_version
 
 NEWS = "fairdice_news"  # The channel that names the logs which have grown.
@@ -26,8 +41,14 @@ _SETTINGS = {"search_path": "fairdice", "synchronous_commit": "on", "application
 _CONNECTING: dict[str, Any] = {"server_settings": _SETTINGS, "timeout": 3, "command_timeout": _TIMEOUT_SECONDS}
 
 _COMMIT = f"""
-    WITH won AS (
-        INSERT INTO segments SELECT * FROM unnest($3::text[], $4::integer[], $5::bytea[]) ORDER BY 1
+    WITH locked AS MATERIALIZED (
+        SELECT table_id, take_overs FROM open_tables WHERE table_id = ANY ($6) ORDER BY 1 FOR UPDATE
+    ), unaware AS (
+        SELECT table_id FROM locked JOIN unnest($6::text[], $22::integer[]) AS k (table_id, known) USING (table_id)
+        WHERE take_overs > known
+    ), won AS (
+        INSERT INTO segments SELECT * FROM unnest($3::text[], $4::integer[], $5::bytea[]) AS s (table_id, first, events)
+        WHERE table_id NOT IN (SELECT table_id FROM unaware) ORDER BY 1
         ON CONFLICT DO NOTHING RETURNING table_id
     ), details AS (
         SELECT * FROM unnest($6::text[], $7::integer[], $8::bigint[], $9::boolean[], $10::bytea[], $11::bytea[])
@@ -58,16 +79,18 @@ _COMMIT = f"""
         INSERT INTO nodes VALUES ($1, $2, now() + interval '{STALL_MS + 1000} milliseconds')
         ON CONFLICT (node) DO UPDATE SET at = excluded.at, alive_until = excluded.alive_until
     )
-    SELECT ARRAY(SELECT table_id FROM won), (SELECT count(pg_notify('{NEWS}', notice)) FROM unnest($21::text[]) notice)
+    SELECT (SELECT count(*) FROM locked), -- First, so that every commit takes its locks in one order.
+        ARRAY(SELECT table_id FROM won), (SELECT count(pg_notify('{NEWS}', notice)) FROM unnest($21::text[]) notice)
 """
 _NOTE_OUTAGE = f"""
     INSERT INTO outages SELECT max(at), $1::bigint FROM nodes HAVING max(at) < $1::bigint - {STALL_MS}
     ON CONFLICT (since) DO UPDATE SET until = greatest(outages.until, excluded.until)
 """
-_READ = """
+_READ = f"""
     SELECT w.table_id, found.events,
         ARRAY(SELECT sealed FROM secrets s WHERE s.table_id = w.table_id AND s.first >= w.first ORDER BY s.first),
-        (SELECT ordered FROM open_tables o WHERE o.table_id = w.table_id)
+        (SELECT ordered FROM open_tables o WHERE o.table_id = w.table_id),
+        ARRAY(SELECT seat % {PER_HOLDER} FROM passes p WHERE p.table_id = w.table_id AND seat >= {PER_HOLDER})
     FROM unnest($1::text[], $2::integer[]) AS w (table_id, first), LATERAL (
         SELECT string_agg(events, E'\\n'::bytea ORDER BY s.first) AS events
         FROM segments s WHERE s.table_id = w.table_id AND s.first >= w.first
@@ -139,9 +162,10 @@ class PostgresStore:
         return Outcome(lost, resumed)
 
     async def read(self, firsts: Mapping[str, int]) -> dict[str, Stored]:
+        rows = await self.query(_READ, list(firsts), list(firsts.values()))
         return {
-            table_id: Stored(events.split(b"\n"), sealed, ordered is not None, bool(ordered))
-            for table_id, events, sealed, ordered in await self.query(_READ, list(firsts), list(firsts.values()))
+            table_id: Stored(events.split(b"\n"), sealed, ordered is not None, bool(ordered), tuple(take_overs))
+            for table_id, events, sealed, ordered, take_overs in rows
         }
 
     async def read_pass(self, digest: bytes) -> Pass | None:
@@ -220,7 +244,7 @@ class PostgresStore:
         appends = [(key, first, b"\n".join(events)) for key, first, events in batch.appends if key not in left_out]
         details = [(key, one) for key, one in batch.details.items() if key not in left_out]
         appended = {key for key, _, _ in appends}
-        ((won, _),) = await self.query(
+        ((_, won, _),) = await self.query(
             _COMMIT,
             self.node,
             batch.at,
@@ -230,6 +254,7 @@ class PostgresStore:
             *_columns(3, [(key, *proof) for key, d in details for proof in d.proofs.items()]),
             *_columns(3, [(key, *count) for key, d in details for count in d.counters.items()]),
             self.notices(appended),
+            [d.take_overs for _, d in details],
         )
         return appended.difference(won)
 

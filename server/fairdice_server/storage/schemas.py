@@ -1,6 +1,7 @@
 """Each back end's migrations. A database of version N has had the first N, and a new one runs them all."""
 
 from ..config import CannotStart
+from .base import PER_HOLDER
 
 SQLITE = (
     """
@@ -33,7 +34,7 @@ SQLITE = (
 )
 
 POSTGRES = (
-    """
+    f"""
     CREATE SCHEMA IF NOT EXISTS fairdice;
     CREATE TABLE version (version integer NOT NULL);
     INSERT INTO version VALUES (0);
@@ -42,19 +43,28 @@ POSTGRES = (
         table_id text COLLATE "C", first integer, events bytea NOT NULL, PRIMARY KEY (table_id, first)
     );
     CREATE TABLE open_tables (
-        table_id text COLLATE "C" PRIMARY KEY, wake_at bigint, ordered integer NOT NULL DEFAULT 0, opener bytea
+        table_id text COLLATE "C" PRIMARY KEY, wake_at bigint, ordered integer NOT NULL DEFAULT 0, opener bytea,
+        take_overs integer NOT NULL DEFAULT 0
     ) WITH (fillfactor = 50);
     CREATE INDEX ON open_tables (opener) WHERE opener IS NOT NULL;
     CREATE TABLE secrets (
         table_id text COLLATE "C", first integer, sealed bytea NOT NULL, PRIMARY KEY (table_id, first)
     );
     CREATE TABLE passes (digest bytea PRIMARY KEY, table_id text COLLATE "C" NOT NULL, seat integer NOT NULL);
+    CREATE INDEX ON passes (table_id) WHERE seat >= {PER_HOLDER};
+    CREATE FUNCTION count_take_over() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        UPDATE fairdice.open_tables SET take_overs = take_overs + 1 WHERE table_id = new.table_id;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER counting AFTER INSERT ON passes FOR EACH ROW WHEN (new.seat >= {PER_HOLDER})
+        EXECUTE FUNCTION count_take_over();
     CREATE TABLE proofs (game_id text COLLATE "C" PRIMARY KEY, proof bytea NOT NULL);
     CREATE TABLE counters (name text PRIMARY KEY, value bigint NOT NULL);
     CREATE TABLE outages (since bigint PRIMARY KEY, until bigint NOT NULL);
     CREATE TABLE nodes (node text PRIMARY KEY, at bigint NOT NULL, alive_until timestamptz NOT NULL);
     CREATE TABLE presence (
-        table_id text COLLATE "C", seat integer, node text NOT NULL, since bigint NOT NULL, PRIMARY KEY (table_id, seat)
+        table_id text COLLATE "C", seat integer, node text NOT NULL, precedence bigint NOT NULL,
+        PRIMARY KEY (table_id, seat)
     );
     CREATE TABLE waiters (node text PRIMARY KEY, waiting bytea NOT NULL);
     """,

@@ -15,7 +15,7 @@ from fairdice_client import Verdict
 from fairdice_server import CannotStart
 from fairdice_server.operating import opened
 from fairdice_server.storage import sqlite
-from fairdice_server.storage.base import NEVER, Batch, Details, Pass, Stored
+from fairdice_server.storage.base import NEVER, PER_HOLDER, Batch, Details, Pass, Stored
 from fairdice_server.storage.schemas import SQLITE
 from tests.support.network import Embedded, get, roll_in_turn
 
@@ -124,6 +124,20 @@ async def test_of_two_nodes_at_one_head_or_one_pass_only_the_first_writes_anythi
             None,
             None,
         )
+
+
+async def test_an_append_waits_for_a_take_over_under_way_and_is_lost_to_it(postgres, tmp_path):
+    async with opened(tmp_path, postgres.new_database(), visiting=False) as store:
+        await store.commit(batch())
+        other_node = await store.connect()
+        async with other_node.transaction():
+            await other_node.execute("INSERT INTO passes VALUES ('p', 't', $1)", PER_HOLDER + 1)
+            appending = asyncio.create_task(store.commit(batch(first=1)))
+            assert not (await asyncio.wait([appending], timeout=0.2))[0]
+        await other_node.close()
+        assert (await appending).lost == {"t"}
+        assert not (await store.commit(batch(first=1, over=True, take_overs=1))).lost
+        assert await store.read({"t": 1}) == {"t": Stored([b"a"], [], False, False, take_overs=(1,))}
 
 
 async def test_a_newer_postgres_schema_is_refused_untouched(postgres, tmp_path):
