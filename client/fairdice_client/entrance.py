@@ -34,7 +34,7 @@ def join(invitation: str, **options: Unpack[SeatOptions]) -> Seat:
     invited, player = Invitation.parse(invitation), player_for(options)
     opening = messages.Join(version=VERSION, token=secrets.token_hex(32), player=player, invitation=invited.secret)
     intended = Intended(FORMAT, house_address(invitation), opening, seat=1, player_id=player.id, **_terms(invited))
-    return _seat(intended, options, name=sha256(invited.secret.encode()).hexdigest()[:16])
+    return _seat(intended, options, found_by=invited.secret)
 
 
 def resume(witness: str | Path, url: str | None = None, **options: Unpack[ConnectionOptions]) -> Seat:
@@ -45,7 +45,7 @@ def resume(witness: str | Path, url: str | None = None, **options: Unpack[Connec
 def take_over(url: str, token: str, **options: Unpack[SeatOptions]) -> Seat:
     """Takes a seat by its token, on a device that lacks its witness. That token ends, and the seat has a new one."""
     opening = messages.Resume(version=VERSION, token=secrets.token_hex(32), previous=token)
-    return _seat(Intended(FORMAT, house_address(url), opening), options)
+    return _seat(Intended(FORMAT, house_address(url), opening), options, found_by=token)
 
 
 def watch(url: str, table_id: str, **options: Unpack[ConnectionOptions]) -> Spectator:
@@ -95,5 +95,7 @@ def _terms(invited: Invitation) -> dict[str, Any]:
     return {"scheme": invited.scheme, "settings": invited.settings, "table_id": invited.table, "table_key": invited.key}
 
 
-def _seat(intended: Intended, options: SeatOptions, name: str | None = None) -> Seat:
+def _seat(intended: Intended, options: SeatOptions, found_by: str | None = None) -> Seat:
+    """A later call with the same `found_by` finds the same witness, so one that was cut short can be repeated."""
+    name = found_by and sha256(found_by.encode()).hexdigest()[:16]
     return Seat(checked(intended), witness_for(options, name), connection_for(options))

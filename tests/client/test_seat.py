@@ -94,16 +94,17 @@ async def test_a_device_without_the_witness_says_what_it_cannot_check(house, sch
             assert "did not witness" in str(await moved.result())
 
 
-async def test_a_device_whose_seat_was_taken_over_does_not_accuse_the_house(house):
+async def test_a_device_whose_seat_was_taken_over_does_not_accuse_the_house(house, tmp_path):
     async with two_seats(house.url) as (first, second):
         await roll_in_turn((first, second), 0, 2)
     async with fairdice.take_over(house.url, first.token) as moved:
         await moved.roll()
-    for way_back in (fairdice.resume(first.witness_path), fairdice.take_over(house.url, first.token)):
+    elsewhere = fairdice.take_over(house.url, first.token, witness=tmp_path / "elsewhere.witness")
+    for way_back in (fairdice.resume(first.witness_path), elsewhere):
         with pytest.raises(fairdice.Refused, match="taken this seat over"):
             await way_back.__aenter__()
-    async with fairdice.resume(moved.witness_path) as again:
-        assert again.table.roll_count == 3
+    async with fairdice.take_over(house.url, first.token) as again:
+        assert (again.token, again.table.roll_count) == (moved.token, 3)
     async with fairdice.take_over(house.url, moved.token) as third:
         await third.stop()
         assert (await third.result()).verdict is Verdict.VERIFIED

@@ -247,6 +247,15 @@ async def test_a_backlog_is_charged_on_every_way_in_and_viewing_keeps_nobody_fro
         assert await answers(1, "resume", token=first.token, seen=300) == ["in"]
 
 
+async def test_a_short_backlog_is_no_way_round_the_limit_and_what_is_not_sent_is_free(tmp_path):
+    async with limited(tmp_path, download_rate=10) as house, two_seats(house.url) as seats:
+        table = seats[0].table.id
+        stranger = {"X-Forwarded-For": "192.0.2.1"}
+        assert [(await get(f"{house.url}/records/{table}", stranger))[0] for _ in range(2)] == [404, 404]
+        watchers = [await answer_to(house.url, "192.0.2.1", "watch", tableId=table, seen=1) for _ in range(2)]
+        assert [wire.answer for wire in watchers] == ["in", "rate_limited"]
+
+
 async def test_a_caller_that_hangs_up_before_its_request_is_read_is_not_counted(house, monkeypatch):
     put_off = []
     monkeypatch.setattr(house.server.house.ledger, "before_next_commit", put_off.append)

@@ -124,6 +124,8 @@ async def test_a_seat_outlives_its_ticket_and_another_device_must_ask_to_take_it
         await asyncio.sleep(2.1 - time.time() % 1)
         async with fairdice.enter(site.url, brief) as first:
             await roll_in_turn((first, second), 2, 4)
+        with pytest.raises(Refused, match="only with a ticket"):
+            await fairdice.take_over(site.url, first.token).__aenter__()
         with pytest.raises(Refused, match="another device"):
             await fairdice.enter(site.url, ticket(), device=Device(tmp_path / "other")).__aenter__()
         async with fairdice.enter(site.url, ticket(), take_over=True, device=Device(tmp_path / "other")) as other:
@@ -199,7 +201,9 @@ def test_a_public_key_checks_only_its_own_algorithm(algorithm):
         TicketChecker(public).check(ticket())
     lines = public.splitlines()[1:-1]
     der = b64decode(b"".join(lines))
-    in_hex = [der.hex(), f"0x{der.hex()}", der.hex(":")] + [der[-65:].hex()] * (algorithm == "ES256")
+    in_hex = [der.hex(), f"0x{der.hex()}", der.hex(":")]
+    if algorithm == "ES256":
+        in_hex += [der[-65:].hex(), f"0{2 + der[-1] % 2}{der[-64:-32].hex()}"]
     for bare in (b"".join(lines), b"\n".join(lines), urlsafe_b64encode(der).rstrip(b"="), *map(str.encode, in_hex)):
         with pytest.raises(CannotStart, match="without its PEM lines"):
             TicketChecker(bare)

@@ -1,6 +1,7 @@
 """Turns a connection's opening message into a seat, a place in the queue, or a spectator's view."""
 
 import asyncio
+import sys
 from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -28,9 +29,11 @@ from .tickets import TicketChecker
 if TYPE_CHECKING:
     from ..network.session import Session
 
+SEEN_ALL = sys.maxsize  # For a caller who will be sent none of the log.
+
 _CLOSED_SCENES_FOR_A_TABLE = 10  # One that withholds a roll keeps its secrets, and has no deadline to end it.
 _MOST_HOLDERS = 50  # Of one seat, one after another.
-_FEW_EVENTS, _FEW_BYTES = 256, 32 << 10  # A reconnection that has missed no more is let in even while in debt.
+_FEW_EVENTS, _FEW_BYTES = 256, 32 << 10  # A seat that has missed no more may reconnect even while in debt.
 _NO_SEAT = "no seat belongs to that token"
 
 
@@ -58,7 +61,8 @@ class Lobby:
             self.queue.displace(digest_of("token", opening.token))
             if held := await self._place_of(opening.token):
                 reading = session.caller.viewing if held.seat == SPECTATOR else session.caller.playing
-                room = await self._room_for(reading, held.table_id, opening.seen)
+                returning = held.seat != SPECTATOR and opening.seen > 0
+                room = await self._room_for(reading, held.table_id, opening.seen, lenient=returning)
                 session.enter(room, held.seat, opening.seen, held.earlier_holders)
             elif opening.seen:
                 raise RuleError(Code.UNKNOWN_TOKEN, _NO_SEAT)
@@ -82,12 +86,12 @@ class Lobby:
             raise RuleError(Code.TICKET_REQUIRED, "this table is shown only with a ticket from its site")
         return room
 
-    async def _room_for(self, reading: Reading, table_id: str, seen: int = 0) -> Room:
+    async def _room_for(self, reading: Reading, table_id: str, seen: int = 0, *, lenient: bool = False) -> Room:
         """Charges for the whole log if it has to be read from the store, and otherwise for what is to be sent."""
         if self._house.in_memory(table_id):
             room = await self._house.room(table_id)
-            events = room.log.events
-            if len(events) - seen > _FEW_EVENTS or sum(map(len, events[seen:])) > _FEW_BYTES:
+            events, few = room.log.events, _FEW_EVENTS if lenient else 0
+            if len(events) - seen > few or sum(map(len, events[seen:])) > _FEW_BYTES:
                 reading.check()
             reading.spend(sum(map(len, events[seen:])))
             return room
@@ -111,6 +115,8 @@ class Lobby:
         held = await self._place_of(opening.previous) if opening.previous else None
         if held is None or held.seat < 0:
             raise RuleError(Code.UNKNOWN_TOKEN, _NO_SEAT)
+        if await find(self._house, "ticketed", held.table_id):  # Or a stolen token could lock the owner out.
+            raise RuleError(Code.TICKET_REQUIRED, "a seat at this table is taken over only with a ticket")
         room = await self._room_for(session.caller.playing, held.table_id)
         self._hand_over(room, session, opening.token, held.seat, held.earlier_holders + 1)
 
@@ -193,7 +199,7 @@ class Lobby:
         held = await self._place_of(token)
         if held is None or held.seat < 0:
             raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to the previous token")
-        room = await self._room_for(caller.playing, held.table_id)
+        room = await self._room_for(caller.playing, held.table_id, SEEN_ALL)
         if self._house.store.shared:  # Another node may have closed it.
             self._house.ledger.refresh(room)
             await self._house.ledger.flush()

@@ -20,7 +20,7 @@ from ..config import CannotStart
 MAX_LIFE_SECONDS = 3600
 _SKEW_SECONDS = 60
 _SECRET_BYTES = 32
-_P256_POINT_BYTES = 65
+_P256_POINT_BYTES = (33, 65)  # Compressed, and not.
 _ALGORITHMS = {ed25519.Ed25519PublicKey: "EdDSA", ec.EllipticCurvePublicKey: "ES256", rsa.RSAPublicKey: "RS256"}
 
 
@@ -65,7 +65,7 @@ def _is_bare_public_key(key: bytes) -> bool:
     for decode in (unhexlify, lambda text: urlsafe_b64decode(text + b"==")):
         with suppress(ValueError, UnsupportedAlgorithm):
             data = decode(text)
-            if len(data) == _P256_POINT_BYTES:
+            if len(data) in _P256_POINT_BYTES:
                 ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), data)
             else:
                 load_der_public_key(data)

@@ -22,6 +22,8 @@ from fairdice_protocol.table.wire import encode
 
 from ..config import Page
 from ..counters import published
+from ..lobby.admission import SEEN_ALL
+from ..room import Room
 from ..storage.base import StoreFailed
 from .gate import Address, Caller
 
@@ -96,11 +98,12 @@ class Site:
     async def _closed(self, table_id: str, folder: str, request: Request, caller: Caller) -> bytes | None:
         house = self._house
         bearer = next((header.split()[-1] for header in request.headers.get_all("Authorization") if header), None)
-        room = await self._server.lobby.room_to_read(caller, table_id, bearer)
+        seen = SEEN_ALL if table_id in house.rooms and _is_in_play(house.rooms[table_id]) else 0
+        room = await self._server.lobby.room_to_read(caller, table_id, bearer, seen)
         if room.dealer and house.store.shared and not house.ledger.failing:  # Another node may have closed it.
             house.ledger.refresh(room)
             await house.ledger.flush()
-        if room.dealer and not (isinstance(room.dealer, SceneDealer) and room.dealer.state.closed):
+        if _is_in_play(room):
             return None
         events = room.log.events[: room.stored]
         if folder == "records":
@@ -129,6 +132,10 @@ def response(status: HTTPStatus, headers: Mapping[str, str], body: bytes) -> Res
         "Connection": "close",
     }
     return Response(status.value, status.phrase, Headers({**always, **headers}), body)
+
+
+def _is_in_play(room: Room) -> bool:
+    return room.dealer is not None and not (isinstance(room.dealer, SceneDealer) and room.dealer.state.closed)
 
 
 def _plain(status: HTTPStatus, sentence: str) -> Response:
