@@ -45,7 +45,8 @@ def resume(witness: str | Path, url: str | None = None, **options: Unpack[Connec
 def take_over(url: str, token: str, **options: Unpack[SeatOptions]) -> Seat:
     """Takes a seat by its token, on a device that lacks its witness. That token ends, and the seat has a new one."""
     opening = messages.Resume(version=VERSION, token=secrets.token_hex(32), previous=token)
-    return _seat(Intended(FORMAT, house_address(url), opening), options, found_by=token)
+    address = house_address(url)
+    return _seat(Intended(FORMAT, address, opening), options, found_by=f"{address} {token}")
 
 
 def watch(url: str, table_id: str, **options: Unpack[ConnectionOptions]) -> Spectator:

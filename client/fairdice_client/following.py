@@ -376,4 +376,5 @@ class Follower(Generic[C]):
 
 def _agreement(intended: Intended) -> tuple[object, ...]:
     """What must be equal for a new request to be a repeat of the one in an existing witness."""
-    return intended.address, type(intended.opening), intended.settings, intended.table_id
+    previous = getattr(intended.opening, "previous", None)
+    return intended.address, type(intended.opening), previous, intended.settings, intended.table_id

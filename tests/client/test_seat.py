@@ -108,6 +108,8 @@ async def test_a_device_whose_seat_was_taken_over_does_not_accuse_the_house(hous
     async with fairdice.take_over(house.url, moved.token) as third:
         await third.stop()
         assert (await third.result()).verdict is Verdict.VERIFIED
+    with pytest.raises(fairdice.WitnessError, match="another table"):
+        await fairdice.take_over(house.url, second.token, witness=third.witness_path).__aenter__()
 
 
 @both_schemes

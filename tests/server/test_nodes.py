@@ -180,6 +180,30 @@ async def test_a_take_over_displaces_the_old_token_even_on_a_newer_connection(no
     assert (await taker.next("receipt", "error"))["type"] == "receipt"
 
 
+async def test_a_repeated_take_over_is_not_welcomed_on_a_token_that_lost_its_race(nodes, monkeypatch):
+    holder, taker, again, rival = [await Wire.dial(nodes[n].url) for n in (0, 1, 1, 0)]
+    await holder.open("create", settings={})
+    house, free = nodes[1].server.house, asyncio.Event()
+
+    def held_back(work, seconds):
+        async def later(*arguments):
+            await free.wait()
+            await asyncio.sleep(seconds)
+            return await work(*arguments)
+
+        return later
+
+    monkeypatch.setattr(house.store, "commit", held_back(house.store.commit, 0))
+    await taker.send("resume", version=1, token=taker.token, previous=holder.token)
+    await eventually(lambda: house.ledger.unstored_passes)
+    await taker.socket.close()
+    assert (await rival.open("resume", previous=holder.token))["type"] == "welcome"
+    await rival.socket.close()
+    monkeypatch.setattr(house.store, "read_pass", held_back(house.store.read_pass, 0.1))
+    asyncio.get_running_loop().call_later(0.1, free.set)
+    assert (await again.open("resume", token=taker.token, previous=holder.token)).get("code") == "replaced"
+
+
 async def test_a_deadline_is_kept_by_a_node_that_never_saw_the_table(nodes):
     wire = await Wire.dial(nodes[0].url)
     table = (await wire.open("create", settings={"timing": {"joinMs": 700}}))["tableId"]

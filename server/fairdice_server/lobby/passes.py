@@ -27,4 +27,6 @@ def digest_of(purpose: Purpose, secret: str) -> bytes:
 
 async def find(house: House, purpose: Purpose, secret: str) -> Pass | None:
     digest = digest_of(purpose, secret)
+    if house.store.shared and digest in house.ledger.unstored_passes:
+        await house.ledger.flush()  # It may yet be lost to another node, and nothing may be built on it then.
     return house.ledger.unstored_passes.get(digest) or await house.store.read_pass(digest)

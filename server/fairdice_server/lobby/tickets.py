@@ -30,7 +30,10 @@ class TicketChecker:
         if len(key) < _SECRET_BYTES:
             raise CannotStart(f"a ticket secret needs at least {_SECRET_BYTES} bytes")
         if _is_bare_public_key(key):  # As a secret, it would let anyone who knows it sign tickets.
-            raise CannotStart("the ticket key is a public key without its PEM lines: -----BEGIN PUBLIC KEY-----")
+            raise CannotStart(
+                "the ticket key is a public key without its PEM lines: -----BEGIN PUBLIC KEY-----"
+                " (if it is a random secret, draw another)"
+            )
         try:
             public = load_pem_public_key(key) if b"-----BEGIN" in key else None
             named = (name for kind, name in _ALGORITHMS.items() if isinstance(public, kind))

@@ -106,6 +106,8 @@ class Site:
         if _is_in_play(room):
             return None
         events = room.log.events[: room.stored]
+        if seen:  # It turned out to have closed.
+            caller.viewing.spend(sum(map(len, events)))
         if folder == "records":
             return Record.of(events, (), house.keys.successions).to_json()
         text = None if heading_of(events[0]).is_scene else mat_text(events)

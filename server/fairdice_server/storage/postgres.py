@@ -193,7 +193,8 @@ class PostgresStore:
         return in_play, in_all
 
     async def order_ended(self, table_ids: Collection[str]) -> None:
-        await self.query("UPDATE open_tables SET ordered = 1 WHERE table_id = ANY ($1)", list(table_ids))
+        locked = "SELECT table_id FROM open_tables WHERE table_id = ANY ($1) ORDER BY 1 FOR UPDATE"  # As commits do.
+        await self.query(f"UPDATE open_tables SET ordered = 1 WHERE table_id = ANY (ARRAY({locked}))", list(table_ids))
 
     async def outages(self) -> list[tuple[int, int]]:
         rows = await self.query("SELECT since, until FROM outages ORDER BY since DESC LIMIT 1000")

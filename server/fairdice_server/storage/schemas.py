@@ -53,7 +53,9 @@ POSTGRES = (
     CREATE TABLE passes (digest bytea PRIMARY KEY, table_id text COLLATE "C" NOT NULL, seat integer NOT NULL);
     CREATE INDEX ON passes (table_id) WHERE seat >= {PER_HOLDER};
     CREATE FUNCTION count_take_over() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        UPDATE fairdice.open_tables SET take_overs = take_overs + 1 WHERE table_id = new.table_id;
+        UPDATE fairdice.open_tables SET take_overs = (
+            SELECT count(*) FROM fairdice.passes WHERE table_id = new.table_id AND seat >= {PER_HOLDER}
+        ) WHERE table_id = new.table_id;
         RETURN NULL;
     END $$;
     CREATE TRIGGER counting AFTER INSERT ON passes FOR EACH ROW WHEN (new.seat >= {PER_HOLDER})

@@ -140,6 +140,32 @@ async def test_an_append_waits_for_a_take_over_under_way_and_is_lost_to_it(postg
         assert await store.read({"t": 1}) == {"t": Stored([b"a"], [], False, False, take_overs=(1,))}
 
 
+async def test_take_overs_are_not_counted_twice_when_rows_are_loaded_again(postgres, tmp_path):
+    url = postgres.new_database()
+    async with opened(tmp_path, url, visiting=False) as store:
+        await store.commit(batch())
+        await store.commit(batch(events=(), passes={b"p": Pass("t", PER_HOLDER)}))
+        await store.query("WITH old AS (DELETE FROM passes RETURNING *) INSERT INTO passes TABLE old")
+        assert (await store.commit(batch(first=1))).lost == {"t"}
+        assert not (await store.commit(batch(first=1, take_overs=1))).lost
+
+
+async def test_the_order_to_end_takes_its_locks_as_a_commit_does(postgres, tmp_path):
+    async with opened(tmp_path, postgres.new_database(), visiting=False) as store:
+        for table in "ba":
+            await store.commit(batch(table))
+        await store.query("ANALYZE open_tables")  # So that a scan finds "b" first.
+        other_node = await store.connect()
+        async with other_node.transaction():
+            await other_node.execute("SELECT FROM open_tables WHERE table_id = 'a' FOR UPDATE")
+            ordering = asyncio.create_task(store.order_ended(["b", "a"]))
+            await asyncio.sleep(0.2)
+            await other_node.execute("SELECT FROM open_tables WHERE table_id = 'b' FOR UPDATE NOWAIT")
+        await other_node.close()
+        await ordering
+        assert await store.due(NOW) == {"a": True, "b": True}
+
+
 async def test_a_newer_postgres_schema_is_refused_untouched(postgres, tmp_path):
     url = postgres.new_database()
     async with Embedded(tmp_path, database=url):
