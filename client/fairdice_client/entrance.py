@@ -1,7 +1,6 @@
 """The ways to a table. Each gives an object to enter with `async with`."""
 
 import secrets
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,7 +11,7 @@ from fairdice_protocol.table.settings import Settings
 from fairdice_protocol.table.wire import checked
 
 from .address import house_address
-from .options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for
+from .options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for, witness_name
 from .seat import Seat
 from .spectator import Host, Spectator
 from .tickets import intended_by, ticket_witness
@@ -34,7 +33,7 @@ def join(invitation: str, **options: Unpack[SeatOptions]) -> Seat:
     invited, player = Invitation.parse(invitation), player_for(options)
     opening = messages.Join(version=VERSION, token=secrets.token_hex(32), player=player, invitation=invited.secret)
     intended = Intended(FORMAT, house_address(invitation), opening, seat=1, player_id=player.id, **_terms(invited))
-    return _seat(intended, options, found_by=invited.secret)
+    return _seat(intended, options, witness_name(invited.secret))
 
 
 def resume(witness: str | Path, url: str | None = None, **options: Unpack[ConnectionOptions]) -> Seat:
@@ -46,7 +45,7 @@ def take_over(url: str, token: str, **options: Unpack[SeatOptions]) -> Seat:
     """Takes a seat by its token, on a device that lacks its witness. That token ends, and the seat has a new one."""
     opening = messages.Resume(version=VERSION, token=secrets.token_hex(32), previous=token)
     address = house_address(url)
-    return _seat(Intended(FORMAT, address, opening), options, found_by=f"{address} {token}")
+    return _seat(Intended(FORMAT, address, opening), options, witness_name(f"{address} {token}"))
 
 
 def watch(url: str, table_id: str, **options: Unpack[ConnectionOptions]) -> Spectator:
@@ -96,7 +95,5 @@ def _terms(invited: Invitation) -> dict[str, Any]:
     return {"scheme": invited.scheme, "settings": invited.settings, "table_id": invited.table, "table_key": invited.key}
 
 
-def _seat(intended: Intended, options: SeatOptions, found_by: str | None = None) -> Seat:
-    """A later call with the same `found_by` finds the same witness, so one that was cut short can be repeated."""
-    name = found_by and sha256(found_by.encode()).hexdigest()[:16]
+def _seat(intended: Intended, options: SeatOptions, name: str | None = None) -> Seat:
     return Seat(checked(intended), witness_for(options, name), connection_for(options))

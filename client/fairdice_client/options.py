@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -46,6 +47,11 @@ def player_for(options: SeatOptions) -> Player:
 def connection_for(options: Mapping[str, Any]) -> Options:
     own = {key: value for key, value in options.items() if key not in _SEAT_ONLY}
     return Options(**{**own, "house_key": (options.get("house_key") or "").strip().lower() or None})
+
+
+def witness_name(found_by: str) -> str:
+    """A hash, since what a witness is found by may be a secret."""
+    return sha256(found_by.encode()).hexdigest()[:16]
 
 
 def witness_for(options: SeatOptions, name: str | None) -> Path | None:

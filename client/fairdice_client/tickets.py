@@ -2,7 +2,6 @@
 
 import secrets
 from base64 import urlsafe_b64decode
-from hashlib import sha256
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from fairdice_protocol.table.settings import Settings
 from fairdice_protocol.tickets import Role, Ticket
 
 from .address import house_address
-from .options import SeatOptions, witness_for
+from .options import SeatOptions, witness_for, witness_name
 from .witness import FORMAT, Intended
 
 
@@ -42,7 +41,7 @@ def intended_by(url: str, text: str, roles: tuple[Role, ...], *, scene: bool, ta
 def ticket_witness(intended: Intended, options: SeatOptions) -> Path | None:
     """A later ticket for the same place finds the device's latest witness of it. Taking over begins another."""
     place = intended.address, intended.table_id, intended.seat, intended.settings, *intended.players
-    name = sha256(" ".join(map(str, place)).encode()).hexdigest()[:16]
+    name = witness_name(" ".join(map(str, place)))
     if options.get("witness") or witness_for(options, name) is None:
         return witness_for(options, name)
     paths = (witness_for(options, f"{name}-{n}") for n in count())

@@ -17,7 +17,8 @@ def details_of(room: Room, events: list[bytes], keys: Keys, *, shared: bool) -> 
     wake_at = room.wake_at
     stored_wake_at = wake_at if shared or room.sleepy or wake_at == NEVER else None
     details = Details(room.stored, stored_wake_at, over, room.opener, passes=room.passes)
-    details.take_overs, room.passes = len(room.take_overs), {}
+    details.take_overs = len(room.take_overs)
+    room.passes = {}
     if dealer is None or not events or dealer.revision == room.stored_revision:
         return details
     room.stored_revision = dealer.revision

@@ -81,6 +81,12 @@ class Ledger:
         self.after_commit(flushed.set)
         await flushed.wait()
 
+    async def bring_up_to_date(self, room: Room) -> None:
+        """Waits for whatever other nodes have stored."""
+        if self._store.shared and room.dealer:
+            self.refresh(room)
+            await self.flush()
+
     async def begin(self) -> None:
         """The first commit. It raises `StoreFailed`, where later ones wait."""
         batch = Batch(self._house.clock())

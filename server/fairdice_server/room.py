@@ -63,11 +63,14 @@ class Room:
                 except RuntimeError:  # uvloop's word for a socket that has just closed.
                     pass
 
+    def was_taken_over_from(self, session: "Session", seat: int) -> bool:
+        return session.earlier_holders < self.take_overs.count(seat)
+
     def learn_of(self, take_overs: tuple[int, ...]) -> None:
         """Before any event that was read with them: an earlier holder would take its successor's for forged."""
         self.take_overs = take_overs
         for seat, session in list(self.seats.items()):
-            if session.earlier_holders < take_overs.count(seat):
+            if self.was_taken_over_from(session, seat):
                 session.give_way()
 
     def adopt(self, stored: int) -> None:

@@ -4,7 +4,6 @@
 """
 
 import secrets
-from hashlib import sha256
 from pathlib import Path
 from typing import Unpack
 
@@ -18,7 +17,7 @@ from fairdice_protocol.table.wire import checked
 from fairdice_protocol.tabletop.drand import trusting
 
 from ..address import house_address
-from ..options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for
+from ..options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for, witness_name
 from ..tickets import intended_by, ticket_witness
 from ..witness import FORMAT, Intended
 from .member import Member
@@ -40,7 +39,7 @@ def join_scene(invitation: str, *, beacon_key: str | None = None, **options: Unp
     opening = Join(version=VERSION, token=secrets.token_hex(32), player=player, invitation=invited.secret)
     terms = None, invited.settings, invited.scene, invited.key
     intended = Intended(FORMAT, house_address(invitation), opening, *terms, player_id=player.id)
-    name = sha256(f"{invited.secret} {options.get('player_id')} {player.name}".encode()).hexdigest()[:16]
+    name = witness_name(f"{invited.secret} {options.get('player_id')} {player.name}")
     return _member(intended, beacon_key, witness_for(options, name), options)
 
 

@@ -91,9 +91,11 @@ class Lobby:
         if self._house.in_memory(table_id):
             room = await self._house.room(table_id)
             events, few = room.log.events, _FEW_EVENTS if lenient else 0
-            if len(events) - seen > few or sum(map(len, events[seen:])) > _FEW_BYTES:
+            if len(events) - seen > few:  # Before the sum, so that a refusal costs nothing.
                 reading.check()
-            reading.spend(sum(map(len, events[seen:])))
+            if (size := sum(map(len, events[seen:]))) > _FEW_BYTES:
+                reading.check()
+            reading.spend(size)
             return room
         async with reading.turn:
             reading.check()
@@ -200,9 +202,7 @@ class Lobby:
         if held is None or held.seat < 0:
             raise RuleError(Code.UNKNOWN_TOKEN, "no seat belongs to the previous token")
         room = await self._room_for(caller.playing, held.table_id, SEEN_ALL)
-        if self._house.store.shared:  # Another node may have closed it.
-            self._house.ledger.refresh(room)
-            await self._house.ledger.flush()
+        await self._house.ledger.bring_up_to_date(room)  # Another node may have closed it.
         if room.dealer is not None or (table := _seating_of(room)) is None:
             raise RuleError(Code.TABLE_OPEN, "a rematch follows a table that has closed")
         return table, held.seat

@@ -100,9 +100,8 @@ class Site:
         bearer = next((header.split()[-1] for header in request.headers.get_all("Authorization") if header), None)
         seen = SEEN_ALL if table_id in house.rooms and _is_in_play(house.rooms[table_id]) else 0
         room = await self._server.lobby.room_to_read(caller, table_id, bearer, seen)
-        if room.dealer and house.store.shared and not house.ledger.failing:  # Another node may have closed it.
-            house.ledger.refresh(room)
-            await house.ledger.flush()
+        if not house.ledger.failing:
+            await house.ledger.bring_up_to_date(room)  # Another node may have closed it.
         if _is_in_play(room):
             return None
         events = room.log.events[: room.stored]

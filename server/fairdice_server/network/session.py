@@ -96,7 +96,7 @@ class Session:
         if self.gone:
             return None
         self.earlier_holders, other = earlier_holders, room.seats.get(seat)
-        if earlier_holders < room.take_overs.count(seat) or (other and other.precedence > self.precedence):
+        if room.was_taken_over_from(self, seat) or (other and other.precedence > self.precedence):
             return self.give_way()
         if other:
             del room.seats[seat]
