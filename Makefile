@@ -52,7 +52,7 @@ node_modules: package.json
 	touch $@
 
 $(BIN)/python:
-	$(PYTHON) -c 'import sys; sys.exit("fairdice needs Python 3.11 or later" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -c 'import sys; sys.exit("fairdice needs Python 3.14 or later" if sys.version_info < (3, 14) else 0)'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.product: pyproject.toml | $(BIN)/python

@@ -19,7 +19,7 @@ class LoadFailed(Exception):
 class Table:
     """Has one roll under way at most, and counts it only when both seats have been told the same dice."""
 
-    def __init__(self, on_roll: Callable[["Table", float], None], fail: Callable[[Exception], None]) -> None:
+    def __init__(self, on_roll: Callable[[Table, float], None], fail: Callable[[Exception], None]) -> None:
         self.seats: list[Seat] = []
         self.rolls = 0
         self.fail = fail

@@ -1,5 +1,4 @@
 // Run this twice, or once beside two_players.py: node two_players.js http://127.0.0.1:8765
-// Before Node 22, add --experimental-websocket.
 
 import { match } from "../client/fairdice_web/static/fairdice.js";
 

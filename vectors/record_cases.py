@@ -45,21 +45,21 @@ class Script:
             self.add("seated", seat=seat, playerId=PLAYER_IDS[seat], name=name)
         self.add("started", game=1, gameId=GAME_ID)
 
-    def add(self, event: str, wait: int = 1000, /, **fields: object) -> "Script":
+    def add(self, event: str, wait: int = 1000, /, **fields: object) -> Script:
         self._now += wait
         if event != "signed":
             self._step = len(self.events)
         self.events.append({"type": event, "n": len(self.events), "at": self._now, **fields})
         return self
 
-    def answer(self, event: str, seat: int, *, first_of_two: bool = False, **fields: object) -> "Script":
+    def answer(self, event: str, seat: int, *, first_of_two: bool = False, **fields: object) -> Script:
         step = self._step
         self.add(event, seat=seat, step=step, **fields)
         if first_of_two:
             self._step = step
         return self
 
-    def prepare(self, contributions: int = 2) -> "Script":
+    def prepare(self, contributions: int = 2) -> Script:
         game = self.game
         if isinstance(game, BlindGame):
             for seat in (0, 1):
@@ -74,7 +74,7 @@ class Script:
             self.add("mixed", contributions=[one.hex() for one in game.contributions]) if contributions == 2 else self
         )
 
-    def ask(self, seat: int | None) -> "Script":
+    def ask(self, seat: int | None) -> Script:
         if not isinstance(self.game, BlindGame):
             return self
         link = self.game.links(self._rolls + 1)[seat or 0]
@@ -82,7 +82,7 @@ class Script:
             return self.answer("linked", 0, first_of_two=True, link=link)
         return self.answer("asked", seat, kind="turn", link=link)
 
-    def roll(self, seat: int | None) -> "Script":
+    def roll(self, seat: int | None) -> Script:
         self.ask(seat)
         index, self._rolls = self._rolls, self._rolls + 1
         links = {"links": self.game.links(index + 1)} if isinstance(self.game, BlindGame) else {}
@@ -91,7 +91,7 @@ class Script:
             "rolled", seat=seat, step=self._step, index=index, kind=kind, dice=self.game.dice(index), **links
         )
 
-    def act(self, seat: int, action: str, **fields: object) -> "Script":
+    def act(self, seat: int, action: str, **fields: object) -> Script:
         return self.answer("acted", seat, action={"type": action, **fields})
 
     def end(self, reason: str, seat: int | None, winner: int | None = None, points: int = 0) -> list[Json]:

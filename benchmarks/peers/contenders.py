@@ -18,7 +18,7 @@ from .dialects import boardgame, colyseus, python_socketio
 
 _HERE = Path(__file__).parent
 _SERVERS = _HERE / "servers"
-_NODE = _HERE / "node_modules/.bin/node"  # Colyseus needs a newer Node than the rest of the project does.
+_NODE = "node"
 _PYTHON = _HERE / ".venv/bin/python"
 
 # As connections arrive, V8 grows its young generation by 100 MiB or so, once. That is no cost of a connection, but

@@ -4,7 +4,7 @@ import argparse
 import os
 from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import platformdirs
 
@@ -13,8 +13,6 @@ from fairdice_server.storage.base import StoreFailed
 
 from .arguments import Failure, Parser
 from .running import run_async
-
-T = TypeVar("T")
 
 _SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
@@ -52,7 +50,7 @@ class HouseParser(Parser):
         return self.parse_intermixed_args([*more, *arguments])
 
 
-def operate(work: Coroutine[Any, Any, T]) -> T:
+def operate[T](work: Coroutine[Any, Any, T]) -> T:
     try:
         return run_async(work)
     except (CannotStart, StoreFailed) as error:

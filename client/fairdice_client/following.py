@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
@@ -27,14 +27,12 @@ from .options import Options
 from .witness import Entry, Intended, Order, Saw, Sent, Witness
 from .witnessing import Intent, LogChecker
 
-C = TypeVar("C", bound=LogChecker[Any])
-
 _RECEIPT_WAIT_SECONDS = 1.0
 _SETTLED_BY_THE_LOG = (Code.STALE, Code.REPEATED, Code.TABLE_CLOSED)
 _PASSING = (Code.RATE_LIMITED, Code.TOO_MANY_CONNECTIONS)
 
 
-class Follower(Generic[C]):
+class Follower[C: LogChecker[Any]]:
     """Connects on entering an `async with` block. Leaving the block only disconnects: the table stays open."""
 
     _checker_type: type[C]

@@ -35,7 +35,7 @@ class Seat(Spectator):
         self._game_number = 1
         self._expected: set[tuple[int, int, Kind | None]] = set()  # The opponent's rolls that have been allowed.
 
-    async def __aenter__(self) -> "Seat":
+    async def __aenter__(self) -> Seat:
         await super().__aenter__()
         self._game_number = max(len(self.table.games), 1)
         return self
@@ -167,7 +167,7 @@ class Seat(Spectator):
 
         await self._insist(commands.Leave, may_leave, lambda: self.closed)
 
-    def rematch(self, *, witness: str | Path | None = None) -> "Seat":
+    def rematch(self, *, witness: str | Path | None = None) -> Seat:
         """A seat at a new table with the same opponent and settings. Entering it waits for the opponent's call."""
         table, token = self.table, secrets.token_hex(32)
         if not self.closed or len(table.players) < 2:

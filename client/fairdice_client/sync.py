@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Coroutine, Iterator
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.game import Game
@@ -19,22 +19,18 @@ from .scenes.member import Member as AsyncMember
 from .seat import Seat as AsyncSeat
 from .spectator import Host as AsyncHost
 
-P = ParamSpec("P")
-T = TypeVar("T")
-F = TypeVar("F", bound=Follower[Any])
 
-
-def _blocking(
+def _blocking[**P, T](
     method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]],
-) -> Callable[Concatenate["_Blocking[Any]", P], T]:
+) -> Callable[Concatenate[_Blocking[Any], P], T]:
     @wraps(method)
-    def call(self: "_Blocking[Any]", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def call(self: _Blocking[Any], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return self._run(method(self._inner, *args, **kwargs))
 
     return call
 
 
-class _Blocking(Generic[F]):
+class _Blocking[F: Follower[Any]]:
     def __init__(self, inner: F) -> None:
         self._inner = inner
 
@@ -70,7 +66,7 @@ class _Blocking(Generic[F]):
     def presence(self) -> tuple[bool, ...]:
         return self._inner.presence
 
-    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+    def _run[T](self, work: Coroutine[Any, Any, T]) -> T:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             return future.result()
@@ -98,7 +94,7 @@ class Seat(_Blocking[AsyncSeat]):
         while game := self._run(following()):
             yield game
 
-    def rematch(self, *, witness: str | Path | None = None) -> "Seat":
+    def rematch(self, *, witness: str | Path | None = None) -> Seat:
         return Seat(self._inner.rematch(witness=witness))
 
     @property
@@ -167,7 +163,7 @@ class Member(_Blocking[AsyncMember]):
         return self._inner.scene
 
 
-def _entrance(way_in: Callable[P, F], wrapper: Callable[[F], T]) -> Callable[P, T]:
+def _entrance[**P, F: Follower[Any], T](way_in: Callable[P, F], wrapper: Callable[[F], T]) -> Callable[P, T]:
     @wraps(way_in)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         return wrapper(way_in(*args, **kwargs))

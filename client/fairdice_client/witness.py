@@ -141,14 +141,14 @@ def _parse(data: bytes) -> tuple[Intended, list[Entry], int]:
     first, *rest = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True) or [b""]
     try:
         intended = _first_line.decode(first)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise WitnessError("it is not a fairdice witness") from None
     entries = []
     for number, line in enumerate(rest, 2):
         try:
             if line.strip():
                 entries.append(_other_lines.decode(line))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             if line.endswith(b"\n"):
                 raise WitnessError(f"line {number} is damaged") from None
             return intended, entries, len(data) - len(line)

@@ -6,7 +6,7 @@ The shared state machine checks all the rest. There is no I/O here: a live conne
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 from fairdice_protocol.messages import Enter, Error, Hello, Resume, Watch, Welcome
 from fairdice_protocol.scene.commands import SceneCommand
@@ -20,8 +20,6 @@ from fairdice_protocol.table.wire import type_name
 from .errors import Refused, WitnessError
 from .witness import Entry, Intended, Order, Saw, Sent
 
-M = TypeVar("M", bound=Machine)
-
 
 @dataclass(slots=True)
 class Intent:
@@ -32,7 +30,7 @@ class Intent:
     refusal: Exception | None = None
 
 
-class LogChecker(ABC, Generic[M]):
+class LogChecker[M: Machine](ABC):
     """What is the same for a table and for a scene."""
 
     of_scenes = False

@@ -3,4 +3,4 @@
 The `__init__` modules import nothing, so that checking a proof loads only what it needs.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -169,7 +169,7 @@ _versioned = msgspec.json.Decoder(_Versioned)
 def decode_from_client(data: bytes | bytearray) -> Message:
     try:
         return _from_client.decode(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         if decode(_versioned, data, Code.MALFORMED).version != VERSION:
             raise RuleError(Code.UNSUPPORTED_VERSION, f"this house speaks version {VERSION} only") from None
         return decode(_from_client, data, Code.MALFORMED)  # Fails again, this time with a code.

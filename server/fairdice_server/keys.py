@@ -43,7 +43,7 @@ class Keys:
         self._file = file
 
     @classmethod
-    async def check_against(cls, directory: Path, store: Store) -> "Keys":
+    async def check_against(cls, directory: Path, store: Store) -> Keys:
         """A database records which keys it was last used with, and those must be among ours."""
         recorded = await store.settings()
         if MOVED in recorded:
@@ -54,7 +54,7 @@ class Keys:
         return keys
 
     @classmethod
-    async def for_store(cls, directory: Path, store: Store) -> "Keys":
+    async def for_store(cls, directory: Path, store: Store) -> Keys:
         """Makes keys for a new database, and records the current ones."""
         recorded = await store.settings()
         if not recorded and not (directory / FILE_NAME).exists():
@@ -66,20 +66,20 @@ class Keys:
         return keys
 
     @classmethod
-    def load(cls, directory: Path) -> "Keys":
+    def load(cls, directory: Path) -> Keys:
         path = directory / FILE_NAME
         try:
             return cls(msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_KeyFile))
         except OSError as error:
             raise CannotStart(f"cannot read the house's keys in {path}: {error.strerror}") from None
-        except (msgspec.DecodeError, UnicodeError):
+        except msgspec.DecodeError, UnicodeError:
             raise CannotStart(f"{path} is damaged; put back a copy of it") from None
 
     @classmethod
-    def create(cls, directory: Path) -> "Keys":
+    def create(cls, directory: Path) -> Keys:
         return cls._save(directory, _KeyFile(secrets.token_hex(32), [secrets.token_hex(32)]))
 
-    def with_successor(self, directory: Path) -> "Keys":
+    def with_successor(self, directory: Path) -> Keys:
         old = self._file
         signing, retired = [*old.signing, secrets.token_hex(32)], (old.storage, *old.retired_storage)
         return self._save(directory, _KeyFile(secrets.token_hex(32), signing, retired))
@@ -106,7 +106,7 @@ class Keys:
         raise InvalidTag
 
     @classmethod
-    def _save(cls, directory: Path, file: _KeyFile) -> "Keys":
+    def _save(cls, directory: Path, file: _KeyFile) -> Keys:
         with tempfile.NamedTemporaryFile(dir=directory, delete=False) as draft:  # Owner-only from the start.
             draft.write(encode(file) + b"\n")
             draft.flush()

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Collection
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from .details import details_of
 from .network.frames import text_frames
@@ -14,7 +14,6 @@ from .storage.base import STALL_MS, Batch, Outcome, Pass, StoreFailed
 if TYPE_CHECKING:
     from .house import House
 
-T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +25,7 @@ _RETRY_SECONDS = 0.25
 
 
 class Ledger:
-    def __init__(self, house: "House") -> None:
+    def __init__(self, house: House) -> None:
         self.failing = False  # The store is refusing a batch. Nothing new may be decided until it takes it.
         self.committed_at = 0  # All time lost before this has been given back.
         self.fresh_until = 0  # After this, a decision must wait for a commit to show whether time was lost.
@@ -181,7 +180,7 @@ class Ledger:
         for digest in passes:
             self.unstored_passes.pop(digest, None)
 
-    async def _insist(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def _insist[T](self, work: Callable[[], Awaitable[T]]) -> T:
         """Keeps trying, so that a roll decided before the disk filled up is the roll made after."""
         while True:
             try:

@@ -63,7 +63,7 @@ class Room:
                 except RuntimeError:  # uvloop's word for a socket that has just closed.
                     pass
 
-    def was_taken_over_from(self, session: "Session", seat: int) -> bool:
+    def was_taken_over_from(self, session: Session, seat: int) -> bool:
         return session.earlier_holders < self.take_overs.count(seat)
 
     def learn_of(self, take_overs: tuple[int, ...]) -> None:

@@ -16,7 +16,7 @@ from tests.support.tables import Bench
 
 def thrown(chance, rolls, six=1 / 6):
     faces = bytes(chance.choices(range(1, 7), [(1 - six) / 5] * 5 + [six], k=2 * rolls))
-    return Sample(faces, bytes(map(int.__eq__, faces[::2], faces[1::2])))
+    return Sample(faces, bytes(map(int.__eq__, faces[::2], faces[1::2], strict=False)))
 
 
 def flagged(*samples):

@@ -49,7 +49,7 @@ def _json(data, random, donor):
     try:
         value = _read(data)
         return _write(_value(value, random, donor)).encode() if isinstance(value, Members) else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
@@ -88,7 +88,7 @@ def _rearranged(items, random, spare):
 def _parts(data):
     try:
         parts = [_read(data)]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return []
     for part in parts:
         if isinstance(part, list):

@@ -103,7 +103,7 @@ def records(data):
     _verify(data)
     try:
         record = msgspec.json.decode(data, type=Record)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return
     with suppress(RuleError):
         proof_files(Table.replay(record.lines(), audit=False))

@@ -127,7 +127,8 @@ def test_a_second_server_on_the_same_file_is_refused(served, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        ("PRAGMA user_version = 3", "schema is version 3"),
+        ("PRAGMA user_version = 99", "schema is version 99"),
+        ("PRAGMA user_version = 1", "schema is version 1"),
         ("PRAGMA application_id = 0", "not a fairdice database"),
         ("UPDATE house SET value = 'other'", "does not hold the keys"),
     ],

@@ -11,7 +11,7 @@ def in_node(module, body, given):
     script = f"""import * as m from {json.dumps((STATIC / module).as_uri())}; import fs from "node:fs";
         const given = JSON.parse(fs.readFileSync(0, "utf8")); console.log(JSON.stringify(await ({body})));"""
     node = subprocess.run(
-        [program("node"), "--experimental-websocket", "--input-type=module", "-e", script],
+        [program("node"), "--input-type=module", "-e", script],
         input=json.dumps(given),
         capture_output=True,
         text=True,

@@ -137,7 +137,7 @@ def test_the_example_plays_the_python_example(served, tmp_path):
         [sys.executable, ROOT / "examples/two_players.py", served.url], cwd=tmp_path, stdout=subprocess.DEVNULL
     ) as python:
         try:
-            command = [program("node"), "--experimental-websocket", ROOT / "examples/two_players.js", served.url]
+            command = [program("node"), ROOT / "examples/two_players.js", served.url]
             node = subprocess.run(command, capture_output=True, text=True, timeout=30)
             assert python.wait(30) == 0, node.stderr
         finally:

@@ -1,7 +1,5 @@
 """The files that a game master writes."""
 
-from typing import TypeVar
-
 import msgspec
 
 from fairdice_client import Claims, Sheets
@@ -10,8 +8,6 @@ from fairdice_protocol.table.wire import in_words
 
 from ..arguments import Failure
 from ..files import parse_json, read_text
-
-T = TypeVar("T")
 
 
 def read_sheets(path: str) -> Sheets:
@@ -36,7 +32,7 @@ def read_claims(path: str, locked: Round | None, *, salvage: bool) -> Claims:
     return claims
 
 
-def _read(path: str, kind: type[T]) -> T:
+def _read[T](path: str, kind: type[T]) -> T:
     try:
         return msgspec.convert(parse_json(read_text(path), path), kind)
     except (msgspec.ValidationError, UnicodeError) as error:

@@ -1,6 +1,6 @@
 """What `--witness` names, for a table or a scene: a client's witness, or its own copy of the record."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from fairdice_client.errors import WitnessError
 from fairdice_client.witness import Saw, parse_witness
@@ -13,10 +13,8 @@ from ..files import Unreadable, is_record, is_witness, parse_json, read_text
 from .records import anchors_used, load_record
 from .report import Report, Sentence
 
-C = TypeVar("C", bound=LogChecker[Any])
 
-
-def hold_against(
+def hold_against[C: LogChecker[Any]](
     paths: tuple[str, ...], kind: type[C], record: Record, state: Machine, report: Report
 ) -> tuple[list[C], bool]:
     """Compares the other records. Gives the witnesses, and whether one of those records covers the whole log."""
@@ -35,7 +33,7 @@ def hold_against(
     return checkers, compared
 
 
-def load_anchor(path: str, kind: type[C]) -> C | Record:
+def load_anchor[C: LogChecker[Any]](path: str, kind: type[C]) -> C | Record:
     """Raises `RuleError` if the witness is of a client that caught the house."""
     text = read_text(path)
     try:

@@ -69,7 +69,7 @@ def read_keys(path: str) -> tuple[str, tuple[Succession, ...]]:
     """A house's key and the hand-overs that led to it, as it publishes them at /keys."""
     try:
         keys = msgspec.convert(parse_json(read_text(path), path), PublishedKeys)
-    except (msgspec.ValidationError, UnicodeError):
+    except msgspec.ValidationError, UnicodeError:
         raise Unreadable("invalid_arguments", "not_keys", path=path) from None
     return keys.house_key, keys.successions
 

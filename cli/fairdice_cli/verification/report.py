@@ -50,12 +50,12 @@ class Report:
         self.unproved: list[Sentence] = []
 
     @classmethod
-    def failure(cls, verdict: Verdict, code: str, *lines: Sentence, roll_index: int | None = None) -> "Report":
+    def failure(cls, verdict: Verdict, code: str, *lines: Sentence, roll_index: int | None = None) -> Report:
         reply: dict[str, object] = {"errorCode": code} | ({} if roll_index is None else {"rollIndex": roll_index})
         return cls(verdict, reply, Sentence(str(verdict), code=code), *lines)
 
     @classmethod
-    def unreadable(cls, error: Unreadable) -> "Report":
+    def unreadable(cls, error: Unreadable) -> Report:
         return cls.failure(Verdict.UNREADABLE, error.code, Sentence(error.cause, **error.facts))
 
     def text(self, language: str) -> str:

@@ -57,5 +57,5 @@ def report_on_round(document: Any, text: str, path: str, anchors: Anchors) -> Re
 def _read_beacon(path: str) -> Beacon:
     try:
         return msgspec.convert(parse_json(read_text(path), path), Beacon)
-    except (msgspec.ValidationError, UnicodeError):
+    except msgspec.ValidationError, UnicodeError:
         raise Unreadable("invalid_arguments", "not_a_beacon", path=path) from None

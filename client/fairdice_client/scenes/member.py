@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from math import inf
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Error, Found
 from fairdice_protocol.scene import commands, events
@@ -34,8 +34,6 @@ from ..options import Options
 from ..witness import Intended, Timed
 from .checker import SceneChecker
 from .result import SceneResult
-
-T = TypeVar("T")
 
 
 class Member(Follower[SceneChecker]):
@@ -226,7 +224,7 @@ class Member(Follower[SceneChecker]):
         await self.until(lambda: self._peeks[what] or or_else())
         return self._peeks[what]
 
-    def _trust(self, work_out: Callable[[], T]) -> T:
+    def _trust[T](self, work_out: Callable[[], T]) -> T:
         """What is worked out from something that the house showed in private, unless that was false."""
         try:
             with refusing(Code.COMMITMENT_MISMATCH):

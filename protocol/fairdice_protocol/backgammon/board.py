@@ -30,7 +30,7 @@ class Board(bytes):
     __slots__ = ()
 
     @classmethod
-    def of(cls, mine: Mapping[int, int], theirs: Mapping[int, int], checkers: int = 15) -> "Board":
+    def of(cls, mine: Mapping[int, int], theirs: Mapping[int, int], checkers: int = 15) -> Board:
         """From each side's `{point: count}`, in its own numbering. The rest of its checkers are borne off."""
         cells = []
         for side in (mine, theirs):
@@ -39,11 +39,11 @@ class Board(bytes):
         return cls(cells)
 
     @classmethod
-    def start(cls, variant: Variant) -> "Board":
+    def start(cls, variant: Variant) -> Board:
         layout = _LAYOUTS[variant]
         return cls.of(layout, layout, sum(layout.values()))
 
-    def flip(self) -> "Board":
+    def flip(self) -> Board:
         return Board(self[_SIDE:] + self[:_SIDE])
 
     @property
@@ -60,7 +60,7 @@ class Board(bytes):
 
     @property
     def pips(self) -> int:
-        return sum(map(mul, self.mine, range(_SIDE)))
+        return sum(map(mul, self.mine, range(_SIDE), strict=False))
 
     @property
     def borne_off(self) -> int:
@@ -71,7 +71,7 @@ class Board(bytes):
         """The point of the mover's last checker, which is `OFF` once the mover has won."""
         return len(self[:_SIDE].rstrip(b"\0")) - 1
 
-    def moved(self, source: int, target: int) -> "Board":
+    def moved(self, source: int, target: int) -> Board:
         """Moves one checker, and sends a blot that it lands on to the bar. Checks nothing."""
         cells = bytearray(self)
         cells[source] -= 1

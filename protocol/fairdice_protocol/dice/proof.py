@@ -153,7 +153,7 @@ def _read_dice(rolls: list[Any]) -> list[Dice]:
             if first is True or second is True or kind not in KINDS:
                 raise ValueError
             dice.append(_THROWS[first, second])
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise InvalidProof("invalid_transcript", f"rolls[{position}]") from None
     return dice
 

@@ -45,7 +45,7 @@ class SceneDealer(Keeper[Scene]):
     @classmethod
     def found(
         cls, settings: SceneSettings, beacon_key: str, key: HouseKey, random: Randomness, now: int, scene_id: str = ""
-    ) -> "SceneDealer":
+    ) -> SceneDealer:
         """The game master must be seated next."""
         founded = events.Founded(0, now, scene_id or new_id(random), key.public, settings, beacon_key)
         dealer = cls(Scene(encode(founded), audit=False), key, random, {})

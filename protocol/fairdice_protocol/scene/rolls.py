@@ -26,7 +26,7 @@ class Asked(msgspec.Struct, frozen=True):
     context: str | None
 
     @classmethod
-    def by(cls, message: object) -> "Asked":
+    def by(cls, message: object) -> Asked:
         return msgspec.convert(message, cls, from_attributes=True)
 
 

@@ -19,7 +19,7 @@ class Dealer(Keeper[Table]):
     __slots__ = ()
 
     @classmethod
-    def open(cls, settings: Settings, key: HouseKey, random: Randomness, now: int, table_id: str = "") -> "Dealer":
+    def open(cls, settings: Settings, key: HouseKey, random: Randomness, now: int, table_id: str = "") -> Dealer:
         opened = events.Opened(0, now, table_id or new_id(random), key.public, settings)
         return cls(Table(encode(opened), audit=False), key, random, {})
 

@@ -54,6 +54,6 @@ class Invitation(Link, frozen=True):
     secret: Hex32
 
     @classmethod
-    def to(cls, table: Table, creators_token: str) -> "Invitation":
+    def to(cls, table: Table, creators_token: str) -> Invitation:
         settings = table.settings
         return cls(table.id, settings.scheme, settings.digest(), table.house_key, invitation_for(creators_token))

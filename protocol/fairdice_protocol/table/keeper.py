@@ -1,23 +1,21 @@
 """What the dealers of a table and of a scene have in common. Only the house runs one."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Final, Literal
 
 from . import events
 from .machine import Machine
 from .schemes.base import Randomness, Secrets
 from .signing import HouseKey
 
-M = TypeVar("M", bound=Machine, covariant=True)
 
-
-class Keeper(ABC, Generic[M]):
+class Keeper[M: Machine](ABC):
     """Each method appends to the log until it is at rest, or raises `RuleError` having changed nothing."""
 
     __slots__ = ("_key", "_random", "revision", "secrets", "state")
 
     def __init__(self, state: M, key: HouseKey, random: Randomness, secrets: Secrets) -> None:
-        self.state = state
+        self.state: Final = state
         self.secrets = secrets
         self.revision = 0  # Rises with anything other than plain play: a new secret, a seal, an ending.
         self._key = key

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -17,9 +17,6 @@ from .state import CLOSED, Table
 from .wire import Count, Struct, encode
 
 FORMAT: Literal["fairdice-record/1"] = "fairdice-record/1"
-
-
-M = TypeVar("M", bound=Machine)
 
 
 class Record(Struct, frozen=True):
@@ -39,7 +36,7 @@ class Record(Struct, frozen=True):
     @classmethod
     def of(
         cls, events: list[bytes], receipts: Iterable[Receipt] = (), successions: Iterable[Succession] = ()
-    ) -> "Record":
+    ) -> Record:
         lines = [event.decode(errors="replace") for event in events]
         return cls(FORMAT, len(lines), lines, tuple(receipts), tuple(successions))
 
@@ -67,7 +64,7 @@ def check_record(record: Record) -> Table:
     return replay_record(record, Table)
 
 
-def replay_record(record: Record, kind: type[M]) -> M:
+def replay_record[M: Machine](record: Record, kind: type[M]) -> M:
     if record.length != len(record.events):
         message = f"the record has {len(record.events)} events but says that it has {record.length}"
         raise RuleError(Code.OUT_OF_ORDER, message)

@@ -49,7 +49,7 @@ class HouseKey:
         signature = self._private.sign(_receipt_text(table_id, count, digest))
         return Receipt(table_id, self.public, count, digest, signature.hex())
 
-    def hand_over(self, successor: "HouseKey") -> Succession:
+    def hand_over(self, successor: HouseKey) -> Succession:
         text = _succession_text(self.public, successor.public)
         signatures = (key._private.sign(text).hex() for key in (self, successor))
         return Succession(self.public, successor.public, *signatures)

@@ -101,7 +101,7 @@ class Table(Machine):
         self._after_signing = CLOSED
 
     @classmethod
-    def as_seated(cls, lines: Iterator[bytes]) -> "Table":
+    def as_seated(cls, lines: Iterator[bytes]) -> Table:
         """Reads a checked log only until both seats are taken, or the table ends without that."""
         table = cls(next(lines), audit=False)
         while table.phase is SEATING and (line := next(lines, None)):

@@ -1,7 +1,7 @@
 """The building blocks of every message and file. All are JSON objects with camelCase fields and no others."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 from uuid import UUID
 
 import msgspec
@@ -33,8 +33,6 @@ MemberNumber = Annotated[int, Meta(ge=0, le=24, description="A seat at a table o
 Face = Annotated[int, Meta(ge=1, le=6)]
 Reason = Literal["played", "stopped", "limit", "left", "timeout", "abandoned", "aborted"]
 
-T = TypeVar("T")
-
 
 class Struct(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True, gc=False):
     pass
@@ -47,7 +45,7 @@ class Message(Struct, frozen=True, tag=str.lower, omit_defaults=True):
 encode = msgspec.json.Encoder().encode
 
 
-def decode(decoder: msgspec.json.Decoder[T], data: bytes | bytearray | str, code: Code) -> T:
+def decode[T](decoder: msgspec.json.Decoder[T], data: bytes | bytearray | str, code: Code) -> T:
     try:
         return decoder.decode(data)
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -56,7 +54,7 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes | bytearray | str, code
         raise RuleError(code, "the JSON is nested too deeply") from None
 
 
-def checked(value: T) -> T:
+def checked[T](value: T) -> T:
     """Structs built in Python skip validation. This copy has passed it, or `ValueError` says why not."""
     try:
         return msgspec.convert(msgspec.to_builtins(value), type(value))

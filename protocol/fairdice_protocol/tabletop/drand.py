@@ -35,7 +35,7 @@ class Chain(NamedTuple):
         try:
             signature = bytes.fromhex(beacon.signature)
             signed = self._holds(self.signed_point(beacon.round, beacon.previous_signature), signature)
-        except (ValueError, OverflowError):  # Not hex, no point of the group, or no round number.
+        except ValueError, OverflowError:  # Not hex, no point of the group, or no round number.
             return None
         randomness = sha256(signature).hexdigest()
         return randomness if signed and (beacon.randomness or randomness).lower() == randomness else None

@@ -24,15 +24,15 @@ class Cheat:
         """The settings that the table really gets."""
         return asked
 
-    def command(self, table: "CrookedTable", seat: int, command: Command) -> Command | None:
+    def command(self, table: CrookedTable, seat: int, command: Command) -> Command | None:
         """What the house acts on in place of a seat's command. None drops it."""
         return command
 
-    def deal(self, table: "CrookedTable", roll: Rolled) -> Rolled:
+    def deal(self, table: CrookedTable, roll: Rolled) -> Rolled:
         """The roll that goes into the house's own log, so that play goes on from it."""
         return roll
 
-    def show(self, table: "CrookedTable", seat: int, event: Event) -> Event | None:
+    def show(self, table: CrookedTable, seat: int, event: Event) -> Event | None:
         """What a seat is shown in place of a logged event. The house signs whatever it shows. None shows no more."""
         return event
 

@@ -45,7 +45,7 @@ class Lobby:
         self._tickets = None if house.config.ticket_key is None else TicketChecker(house.config.ticket_key)
         self._one_at_a_time = asyncio.Lock()  # So that two copies of one message cannot both find their token new.
 
-    async def admit(self, session: "Session", opening: messages.Opening) -> None:
+    async def admit(self, session: Session, opening: messages.Opening) -> None:
         async with self._one_at_a_time:
             await self._house.come_round()
             if session.gone:
@@ -112,7 +112,7 @@ class Lobby:
             raise RuleError(Code.REPLACED, "another device has taken this seat over")
         return Place(held.table_id, seat, earlier)
 
-    async def _take_over(self, session: "Session", opening: messages.Resume) -> None:
+    async def _take_over(self, session: Session, opening: messages.Resume) -> None:
         """The old token must end. Its device would see decisions that it did not send, and take them for forged."""
         held = await self._place_of(opening.previous) if opening.previous else None
         if held is None or held.seat < 0:
@@ -122,7 +122,7 @@ class Lobby:
         room = await self._room_for(session.caller.playing, held.table_id)
         self._hand_over(room, session, opening.token, held.seat, held.earlier_holders + 1)
 
-    def _hand_over(self, room: Room, session: "Session", token: str, seat: int, earlier_holders: int) -> None:
+    def _hand_over(self, room: Room, session: Session, token: str, seat: int, earlier_holders: int) -> None:
         if earlier_holders >= _MOST_HOLDERS:
             raise RuleError(Code.SEAT_TAKEN, f"a seat may have at most {_MOST_HOLDERS} holders, one after another")
         if seat >= 0:
@@ -136,7 +136,7 @@ class Lobby:
 
     # Guests.
 
-    async def _seat_guest(self, session: "Session", claim: messages.Claim) -> None:
+    async def _seat_guest(self, session: Session, claim: messages.Claim) -> None:
         token = digest_of("token", claim.token)
         match claim:
             case messages.Create() | messages.Found():
@@ -157,7 +157,7 @@ class Lobby:
                 waiter = Waiter(session.since, token, table.id, player, seat)
                 self.queue.apply(session, waiter, table.settings, await self._opener(session))
 
-    async def _opener(self, session: "Session", *, of_a_scene: bool = False) -> bytes | None:
+    async def _opener(self, session: Session, *, of_a_scene: bool = False) -> bytes | None:
         """Refuses an address that has too many tables open."""
         most = session.caller.open_tables
         if most is None:
@@ -173,7 +173,7 @@ class Lobby:
             raise RuleError(Code.TOO_MANY_TABLES, f"one address may have {most} tables open; finish or leave some")
         return opener
 
-    def _seat(self, room: Room, dealer: Keeper[Machine], session: "Session", token: bytes, player: Player) -> None:
+    def _seat(self, room: Room, dealer: Keeper[Machine], session: Session, token: bytes, player: Player) -> None:
         seat = dealer.seat(player.id, player.name, self._house.now())
         self._house.ledger.issue(room, token, seat)
         session.enter(room, seat, 0)
@@ -209,7 +209,7 @@ class Lobby:
 
     # The bearers of tickets.
 
-    async def _admit_bearer(self, session: "Session", opening: messages.Enter) -> None:
+    async def _admit_bearer(self, session: Session, opening: messages.Enter) -> None:
         if self._tickets is None:
             raise RuleError(Code.BAD_TICKET, "this house has no ticket key")
         house, ticket = self._house, self._tickets.check(opening.ticket)

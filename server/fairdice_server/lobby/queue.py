@@ -23,7 +23,7 @@ class Waiter(NamedTuple):
 
 class _Here(NamedTuple):
     waiter: Waiter
-    session: "Session"
+    session: Session
     settings: Settings
     opener: bytes | None
 
@@ -45,7 +45,7 @@ class Queue:
         if older := self._by_token.get(digest):
             older.dismiss(Code.REPLACED, "a newer connection has taken this place in the queue")
 
-    def apply(self, session: "Session", waiter: Waiter, settings: Settings, opener: bytes | None) -> None:
+    def apply(self, session: Session, waiter: Waiter, settings: Settings, opener: bytes | None) -> None:
         here, line = _Here(waiter, session, settings, opener), self._lines.get(waiter.terms, {})
         if session.gone:
             return
@@ -58,7 +58,7 @@ class Queue:
             session.wait_for_opponent(settings.timing.join_ms / 1000)
             self.on_change()
 
-    def withdraw(self, session: "Session") -> None:
+    def withdraw(self, session: Session) -> None:
         if waiter := self._waiters.pop(session, None):
             del self._by_token[waiter.digest], self._lines[waiter.terms][session]
             if not self._lines[waiter.terms]:
@@ -82,7 +82,7 @@ class Queue:
                 line.remove(other)
                 self._pair(here, other, None)
 
-    def _pair(self, here: _Here, other: Waiter, other_session: "Session | None") -> None:
+    def _pair(self, here: _Here, other: Waiter, other_session: Session | None) -> None:
         room, dealer = self._house.open(here.settings)
         room.opener = here.opener
         both = [(other, other_session), (here.waiter, here.session)]

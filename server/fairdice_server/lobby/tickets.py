@@ -38,7 +38,7 @@ class TicketChecker:
             public = load_pem_public_key(key) if b"-----BEGIN" in key else None
             named = (name for kind, name in _ALGORITHMS.items() if isinstance(public, kind))
             self._key = jwt.Key.load(key, next(named) if public else "HS256")
-        except (ValueError, StopIteration, UnsupportedAlgorithm, jwt.InvalidKeyError):
+        except ValueError, StopIteration, UnsupportedAlgorithm, jwt.InvalidKeyError:
             raise CannotStart(
                 "the ticket key must be a secret, or an Ed25519, P-256 or RSA public key in PEM"
             ) from None

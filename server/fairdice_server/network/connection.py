@@ -45,7 +45,7 @@ class Connection(asyncio.Protocol):
         "_reply", "_server", "_session", "_transport", "_unwanted", "_ws",
     )  # fmt: skip
 
-    def __init__(self, server: "Server") -> None:
+    def __init__(self, server: Server) -> None:
         self._server = server
         self._ws: Protocol | None = ServerProtocol(max_size=MAX_MESSAGE_BYTES, logger=_SILENT)
         self._session: Session | None = None
@@ -79,7 +79,7 @@ class Connection(asyncio.Protocol):
         arrivals.append((self, data))
 
     @staticmethod
-    def handle_arrivals(arrivals: list[tuple["Connection", bytes]]) -> None:
+    def handle_arrivals(arrivals: list[tuple[Connection, bytes]]) -> None:
         """Handles what has been read since the last commit, a stage at a time.
 
         Going from a read to parsing to the state machine and back for every message keeps evicting each one's code

@@ -19,14 +19,14 @@ def whole_frames(chunks: list[bytes]) -> list[Frame | None]:
         return data
         yield
 
-    def parse_all() -> Generator[None, None, None]:
+    def parse_all() -> Generator[None]:
         nonlocal stream
         for chunk in chunks:
             stream = BytesIO(chunk)
             try:
                 frame = yield from Frame.parse(read_exact, mask=True, max_size=len(chunk))
                 found.append(None if stream.read(1) else frame)
-            except (EOFError, WebSocketException):
+            except EOFError, WebSocketException:
                 found.append(None)
 
     next(parse_all(), None)  # It never has to wait, so one step runs it to the end.

@@ -46,7 +46,7 @@ _compressed = cache(gzip.compress)
 
 
 class Site:
-    def __init__(self, server: "Server") -> None:
+    def __init__(self, server: Server) -> None:
         self._server = server
         self._house = server.house
 

@@ -29,7 +29,7 @@ from .base import (
     Stored,
     StoreFailed,
 )
-from .schemas import POSTGRES, check_version
+from .schemas import POSTGRES, pending
 
 NEWS = "fairdice_news"  # The channel that names the logs which have grown.
 
@@ -102,7 +102,7 @@ _READ = f"""
 class PostgresStore:
     shared = True
 
-    def __init__(self, url: str, pool: "asyncpg.Pool[Any]") -> None:
+    def __init__(self, url: str, pool: asyncpg.Pool[Any]) -> None:
         self.node = secrets.token_hex(8)
         self._url = url
         self._pool = pool
@@ -125,7 +125,7 @@ class PostgresStore:
             raise CannotStart("the PostgreSQL URL cannot be read; percent-encode any @, / or : in a password") from None
         return cls(url, pool)
 
-    async def connect(self) -> "asyncpg.Connection[Any]":
+    async def connect(self) -> asyncpg.Connection[Any]:
         """A connection of the caller's own, to listen on."""
         with reporting():
             connection: asyncpg.Connection[Any] = await asyncpg.connect(self._url, **_CONNECTING)
@@ -282,6 +282,5 @@ async def _migrate(db: Any, visiting: bool) -> None:
     await db.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)
     is_ours = await db.fetchval("SELECT to_regclass('fairdice.version')")
     version = await db.fetchval("SELECT version FROM version") if is_ours else 0
-    check_version(version, POSTGRES, visiting=visiting)
-    if pending := "".join(POSTGRES[version:]):
-        await db.execute(f"{pending} UPDATE version SET version = {len(POSTGRES)}")
+    if migrations := pending(version, POSTGRES, visiting=visiting):
+        await db.execute(f"{migrations} UPDATE version SET version = {max(POSTGRES)}")

@@ -1,40 +1,33 @@
-"""Each back end's migrations. A database of version N has had the first N, and a new one runs them all."""
+"""Each back end's migrations. Each is keyed by the version that it gives, and a new database runs them all."""
 
 from ..config import CannotStart
 from .base import PER_HOLDER
 
-SQLITE = (
-    """
+SQLITE = {
+    2: """
     CREATE TABLE journal (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, appends BLOB NOT NULL);
     CREATE TABLE segments (
         table_id TEXT NOT NULL, first INTEGER NOT NULL, events BLOB NOT NULL, PRIMARY KEY (table_id, first)
     );
-    CREATE TABLE open_tables (table_id TEXT PRIMARY KEY, secrets BLOB NOT NULL) WITHOUT ROWID;
-    CREATE TABLE passes (digest BLOB PRIMARY KEY, table_id TEXT NOT NULL, seat INTEGER NOT NULL) WITHOUT ROWID;
-    CREATE TABLE proofs (game_id TEXT PRIMARY KEY, proof BLOB NOT NULL);
-    CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-    CREATE TABLE house (key_fingerprint TEXT NOT NULL);
-    """,
-    """
-    CREATE TABLE secrets (
-        table_id TEXT NOT NULL, first INTEGER NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (table_id, first)
+    CREATE TABLE open_tables (
+        table_id TEXT PRIMARY KEY, wake_at INTEGER, ordered INTEGER NOT NULL DEFAULT 0, opener BLOB
     ) WITHOUT ROWID;
-    INSERT INTO secrets SELECT table_id, 0, secrets FROM open_tables;
-    ALTER TABLE open_tables DROP COLUMN secrets;
-    ALTER TABLE open_tables ADD COLUMN wake_at INTEGER;
-    ALTER TABLE open_tables ADD COLUMN ordered INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE open_tables ADD COLUMN opener BLOB;
     CREATE INDEX by_waking ON open_tables (wake_at) WHERE wake_at IS NOT NULL;
     CREATE INDEX by_order ON open_tables (ordered) WHERE ordered = 1;
     CREATE INDEX by_opener ON open_tables (opener) WHERE opener IS NOT NULL;
+    CREATE TABLE secrets (
+        table_id TEXT NOT NULL, first INTEGER NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (table_id, first)
+    ) WITHOUT ROWID;
+    CREATE TABLE passes (digest BLOB PRIMARY KEY, table_id TEXT NOT NULL, seat INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE proofs (game_id TEXT PRIMARY KEY, proof BLOB NOT NULL);
+    CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE outages (since INTEGER PRIMARY KEY, until INTEGER NOT NULL);
-    ALTER TABLE house RENAME COLUMN key_fingerprint TO value;
-    ALTER TABLE house ADD COLUMN name TEXT NOT NULL DEFAULT 'storage key';
+    CREATE TABLE house (value TEXT NOT NULL, name TEXT NOT NULL);
     """,
-)
+}
 
-POSTGRES = (
-    f"""
+POSTGRES = {
+    1: f"""
     CREATE SCHEMA IF NOT EXISTS fairdice;
     CREATE TABLE version (version integer NOT NULL);
     INSERT INTO version VALUES (0);
@@ -70,12 +63,15 @@ POSTGRES = (
     );
     CREATE TABLE waiters (node text PRIMARY KEY, waiting bytea NOT NULL);
     """,
-)
+}
 
 
-def check_version(version: int, migrations: tuple[str, ...], *, visiting: bool) -> None:
-    if version > len(migrations):
-        raise CannotStart(f"the database's schema is version {version}, and this release knows {len(migrations)}")
-    if visiting and version < len(migrations):
+def pending(version: int, migrations: dict[int, str], *, visiting: bool) -> str:
+    """The SQL that brings a database of that version up to date. An empty database has version 0."""
+    if version and version not in migrations:
+        known = ", ".join(map(str, migrations))
+        raise CannotStart(f"the database's schema is version {version}, and this release knows only {known}")
+    if visiting and version < max(migrations):
         advice = "start the server once to bring it up to date" if version else "no house has used it"
         raise CannotStart(f"the database's schema is version {version}; {advice}")
+    return "".join(sql for gives, sql in migrations.items() if gives > version)

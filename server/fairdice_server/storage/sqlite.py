@@ -30,7 +30,7 @@ from .base import (
     Stored,
     StoreFailed,
 )
-from .schemas import SQLITE, check_version
+from .schemas import SQLITE, pending
 
 _APPLICATION_ID = int.from_bytes(b"dice")
 _JOURNAL_LIMIT = 20_000  # Rows and appends together. It bounds both start-up time and the pause for indexing.
@@ -227,7 +227,7 @@ def _prepare(db: sqlite3.Connection, visiting: bool) -> None:
     application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
     if application != _APPLICATION_ID and (version or db.execute("SELECT 1 FROM sqlite_master").fetchone()):
         raise sqlite3.DatabaseError("it is not a fairdice database")
-    check_version(version, SQLITE, visiting=visiting)
+    migrations = pending(version, SQLITE, visiting=visiting)
     db.execute("PRAGMA synchronous = FULL")
     if visiting:
         db.execute("BEGIN")
@@ -235,6 +235,6 @@ def _prepare(db: sqlite3.Connection, visiting: bool) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     # Some builds overwrite deleted rows, which doubles the journal's writes. No row holds a secret in the clear.
     db.execute("PRAGMA secure_delete = FAST")
-    if pending := "".join(SQLITE[version:]):
-        stamps = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {len(SQLITE)};"
-        db.executescript(f"BEGIN; {pending} {stamps} COMMIT;")
+    if migrations:
+        stamps = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {max(SQLITE)};"
+        db.executescript(f"BEGIN; {migrations} {stamps} COMMIT;")

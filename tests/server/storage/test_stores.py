@@ -1,23 +1,15 @@
 """One suite for both back ends."""
 
 import asyncio
-import json
-import shutil
-import sqlite3
 from collections import Counter
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-import fairdice_client as fairdice
-from fairdice_client import Verdict
 from fairdice_server import CannotStart
 from fairdice_server.operating import opened
 from fairdice_server.storage import sqlite
 from fairdice_server.storage.base import NEVER, PER_HOLDER, Batch, Details, Pass, Stored
-from fairdice_server.storage.schemas import SQLITE
-from tests.support.network import Embedded, get, roll_in_turn
+from tests.support.network import Embedded
 
 NOW = 1_800_000_000_000
 
@@ -184,24 +176,3 @@ async def test_a_database_that_cannot_be_used_is_a_clear_error_without_its_passw
     with pytest.raises(CannotStart, match=r"PostgreSQL|postgresql") as caught:
         await Embedded(tmp_path, database=url).start()
     assert "hunter2" not in str(caught.value)
-
-
-@pytest.mark.parametrize("version", range(1, len(SQLITE)))
-async def test_a_stored_database_of_each_earlier_schema_opens_whole(tmp_path, version):
-    kept = Path(__file__).with_name(f"schema-{version}")
-    facts = json.loads((kept / "facts.json").read_text())
-    shutil.copy(kept / "keys.json", tmp_path)
-    with closing(sqlite3.connect(tmp_path / "fairdice.sqlite3")) as db:
-        db.executescript((kept / "database.sql").read_text())
-    async with Embedded(tmp_path) as house:
-        async with fairdice.watch(house.url, facts["closedTable"]) as spectator:
-            assert (await spectator.result()).proofs == [
-                json.loads((await get(f"{house.url}/proofs/{facts['closedGame']}"))[1])
-            ]
-        first, second = (fairdice.take_over(house.url, token) for token in facts["openTokens"])
-        async with first, second:
-            await roll_in_turn((first, second), 3, 6)
-            await first.stop()
-            result = await second.result()
-        assert (result.verdict, result.rolls) == (Verdict.VERIFIED, 6)
-        assert json.loads((await get(f"{house.url}/counters"))[1])["rolls"] == 10

@@ -68,7 +68,7 @@ class HeuristicStrategy(Strategy):
 def winning_chance(board: Board) -> float:
     """An estimate for the side that is about to roll."""
     if in_contact(board):
-        return 1 / (1 + exp(sum(map(mul, _ODDS, features(board.flip())))))
+        return 1 / (1 + exp(sum(map(mul, _ODDS, features(board.flip()), strict=False))))
     # Kleinman's formula. Being on roll is worth four pips, and the pips that are always wasted add no spread.
     mine, theirs = _effective_pips(board), _effective_pips(board.flip())
     variance = 1.83 * max(mine + theirs - 18, 4)
@@ -81,7 +81,7 @@ def _loss_ends_match(match: Match, seat: int) -> bool:
 
 
 def _contact_rank(after: Board) -> tuple[bool, float]:
-    return not after.rearmost, sum(map(mul, _RANK, features(after)))
+    return not after.rearmost, sum(map(mul, _RANK, features(after), strict=False))
 
 
 def _race_rank(after: Board) -> tuple[int, int, int]:

@@ -17,6 +17,6 @@ class UnreadableMat(MatError):
 class IllegalInMat(MatError):
     """The first action in a file that the rules forbid. `later` holds the others that could be found."""
 
-    def __init__(self, line: int, reason: str, later: Sequence["IllegalInMat"] = ()) -> None:
+    def __init__(self, line: int, reason: str, later: Sequence[IllegalInMat] = ()) -> None:
         super().__init__(line, reason)
         self.later = tuple(later)

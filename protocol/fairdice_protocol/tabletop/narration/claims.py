@@ -3,15 +3,13 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
 from ...table.wire import PLAIN, Count, Struct, pattern
 from ..rounds.sheets import Sheets
-
-T = TypeVar("T")
 
 MAX_STORY = 4000
 MAX_CLAIMS = 48  # Of checks, and again of wounds.
@@ -69,7 +67,7 @@ class Claims(Struct, frozen=True, omit_defaults=True):
     unreadable: Annotated[int, Meta(ge=0, le=MAX_CLAIMS)] = 0  # How many claims `salvage` had to leave out.
 
     @classmethod
-    def salvage(cls, reply: object) -> "Claims":
+    def salvage(cls, reply: object) -> Claims:
         """Keeps what can be read of a model's parsed JSON, whatever that holds. A turn never fails for its shape."""
         if not isinstance(reply, dict):
             return cls(unreadable=1)
@@ -81,7 +79,7 @@ class Claims(Struct, frozen=True, omit_defaults=True):
         lost = sum(map(len, lists)) - len(checks) - len(wounds) - len(states) - len(settles)
         return cls(story, tuple(checks), tuple(wounds), states, settles, min(lost, MAX_CLAIMS))
 
-    def split(self, sheets: Sheets, heroes: Collection[str]) -> tuple["Claims", "Claims"]:
+    def split(self, sheets: Sheets, heroes: Collection[str]) -> tuple[Claims, Claims]:
         """What those heroes do, with the facts about anyone whom they try to stabilise; and all the rest."""
         tended = (sheets.hero(one.stabilises) for one in self.checks if _is_among(sheets, one.hero, heroes))
         patients = {hero.id for hero in tended if hero}
@@ -120,7 +118,7 @@ def _items(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [None]
 
 
-def _readable(items: list[Any], kind: type[T]) -> list[T]:
+def _readable[T](items: list[Any], kind: type[T]) -> list[T]:
     fields, kept = getattr(kind, "__struct_fields__", ()), []
     for item in items:
         with suppress(msgspec.ValidationError, UnicodeError):

@@ -16,7 +16,7 @@ class Stream:
         self._state: tuple[int, ...] = struct.unpack("<4Q", state)
 
     @classmethod
-    def of(cls, seed: bytes, client_seed: str, nonce: int = 0) -> "Stream":
+    def of(cls, seed: bytes, client_seed: str, nonce: int = 0) -> Stream:
         return cls(hmac.digest(seed, f"{client_seed}\n{nonce}".encode(), "sha256"))
 
     def output(self) -> int:

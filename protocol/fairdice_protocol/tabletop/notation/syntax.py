@@ -77,7 +77,7 @@ class Dice:
 
 
 class Negation(NamedTuple):
-    operand: "Node"
+    operand: Node
 
     def __str__(self) -> str:
         return f"-{_wrapped(self.operand, _NEGATION)}"
@@ -85,8 +85,8 @@ class Negation(NamedTuple):
 
 class Operation(NamedTuple):
     operator: str
-    left: "Node"
-    right: "Node"
+    left: Node
+    right: Node
 
     def __str__(self) -> str:
         rank = _RANKS[self.operator]
@@ -96,7 +96,7 @@ class Operation(NamedTuple):
 
 class Call(NamedTuple):
     function: str
-    arguments: tuple["Node", ...]
+    arguments: tuple[Node, ...]
 
     def __str__(self) -> str:
         return f"{self.function}({', '.join(map(str, self.arguments))})"

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,8 +11,6 @@ from ...table.wire import in_words
 from ..drand import CHAINS, Beacon, Chain
 from .derivation import Stream, commitment_to, d20_stream, digest, key_for
 from .files import Action, Lane, Manifest, Opening, Openings
-
-T = TypeVar("T")
 
 _EXTRA_DAMAGE_DICE = 6
 _FOE_LANE = re.compile(r"foe:(.+):(?:strikes|saves)")
@@ -77,7 +75,7 @@ def _require(condition: object, code: str, detail: str = "") -> None:
         raise InvalidRound(code, detail)
 
 
-def _read(text: str, kind: type[T]) -> T:
+def _read[T](text: str, kind: type[T]) -> T:
     def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
         _require(len(members := dict(pairs)) == len(pairs), "round_malformed", "a JSON key is repeated")
         return members

@@ -23,7 +23,7 @@ def seed_text(round_id: str, party: str, number: int, randomness: str | None, ma
     return ":".join(part for part in (round_id, party, str(number), randomness, main) if part)
 
 
-def d20_stream(seed: str, hero: str, key: str) -> "Stream":
+def d20_stream(seed: str, hero: str, key: str) -> Stream:
     return Stream(f"{seed}:d20:{hero}:{key}")
 
 

@@ -27,7 +27,7 @@ class DiceSet(NamedTuple):
     bonus: int
 
     @classmethod
-    def of(cls, text: str | None) -> "DiceSet":
+    def of(cls, text: str | None) -> DiceSet:
         count, sides, *bonus = map(int, re.findall(r"-?\d+", text or "0d0"))
         return cls([sides] * count, sum(bonus))
 
