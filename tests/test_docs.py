@@ -12,8 +12,8 @@ import pytest
 
 from fairdice_cli.commands.scene import ACTIONS
 from fairdice_cli.main import COMMANDS
+from fairdice_protocol.log.errors import Code
 from fairdice_protocol.messages import FromClient, FromHouse
-from fairdice_protocol.table.errors import Code
 from tests.support.needs import ROOT, program
 from tests.support.network import FAIRDICE
 

@@ -23,7 +23,18 @@ IMPURE = [
     "time",
     "websockets",
 ]
-PROTOCOL = ["dice", "backgammon", "table", "tabletop", "scene", "tickets", "messages", "guidance"]  # Lowest first.
+# Lowest first.
+PROTOCOL = [
+    "dice",
+    "log",
+    "backgammon",
+    "table",
+    "tabletop",
+    "scene",
+    "tickets",
+    "messages",
+    "guidance",
+]  # Lowest first.
 
 
 def above(layer):
@@ -33,6 +44,7 @@ def above(layer):
 FORBIDDEN = {
     "protocol/fairdice_protocol": ["fairdice_client", "fairdice_server", "fairdice_cli", *IMPURE],
     "protocol/fairdice_protocol/dice": above("dice"),
+    "protocol/fairdice_protocol/log": above("log"),
     "protocol/fairdice_protocol/backgammon": above("backgammon"),
     "protocol/fairdice_protocol/table": above("table"),
     "protocol/fairdice_protocol/tabletop": [*above("tabletop"), "fairdice_protocol.backgammon"],

@@ -1,13 +1,14 @@
 """What a seat at a table checks beyond the log: its secrets, its links and the plays that it was offered."""
 
 from fairdice_protocol.guidance import guidance
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import Gap
+from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.messages import Guidance, Guide
 from fairdice_protocol.table import commands, events
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.record import Gap, find_gap, unanswered
+from fairdice_protocol.table.record import find_gap, unanswered
 from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.state import Table
-from fairdice_protocol.table.wire import type_name
 
 from .witness import Drew, Entry, Intended, Order, Sent
 from .witnessing import LogChecker

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 import platformdirs
 
+from fairdice_protocol.log.record import Record
+from fairdice_protocol.log.signing import successors
 from fairdice_protocol.messages import Hello
-from fairdice_protocol.table.record import Record
-from fairdice_protocol.table.signing import successors
 
 from .errors import UntrustedHouse
 

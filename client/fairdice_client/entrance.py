@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from fairdice_protocol import messages
+from fairdice_protocol.log.wire import checked
 from fairdice_protocol.messages import VERSION
 from fairdice_protocol.table.invitation import Invitation
 from fairdice_protocol.table.settings import Settings
-from fairdice_protocol.table.wire import checked
 
 from .address import house_address
 from .options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for, witness_name

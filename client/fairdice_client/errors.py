@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fairdice_protocol.table.errors import Code
+from fairdice_protocol.log.errors import Code
 from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 

@@ -13,13 +13,13 @@ from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
 from fairdice_protocol import messages
+from fairdice_protocol.log.envelope import Event
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.signing import Receipt, same_house
+from fairdice_protocol.log.state import LogState
+from fairdice_protocol.log.wire import Message, encode
 from fairdice_protocol.messages import Attest, Enter, Error, Hello, Presence, Welcome, decode_from_house
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.events import Event
-from fairdice_protocol.table.machine import Machine
 from fairdice_protocol.table.settings import WEEK
-from fairdice_protocol.table.signing import Receipt, same_house
-from fairdice_protocol.table.wire import Message, encode
 
 from .dialler import EAGER_SECONDS, Dialler
 from .errors import FairdiceError, HouseCaught, HouseSilent, Refused, Unreachable, UntrustedHouse, WitnessError
@@ -76,8 +76,8 @@ class Follower[C: LogChecker[Any]]:
         return self._options.address or self._checker.intended.address
 
     @property
-    def _state(self) -> Machine:
-        state: Machine | None = self._checker.state
+    def _state(self) -> LogState:
+        state: LogState | None = self._checker.state
         assert state is not None, "enter the `async with` block first"
         return state
 

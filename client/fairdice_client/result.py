@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fairdice_protocol.table.record import Gap, Record, proof_files
+from fairdice_protocol.log.record import Gap, Record
+from fairdice_protocol.table.record import proof_files
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 

@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from fairdice_protocol.dice.rolls import Kind
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.wire import checked
 from fairdice_protocol.messages import VERSION, Claim, Create, Rematch
 from fairdice_protocol.table import commands
 from fairdice_protocol.table.actions import Action
 from fairdice_protocol.table.commands import AnyCommand
-from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.invitation import Invitation
@@ -17,7 +18,6 @@ from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.schemes.blind import BlindScheme
 from fairdice_protocol.table.settings import DiceRules
 from fairdice_protocol.table.state import PLAYING
-from fairdice_protocol.table.wire import checked
 
 from .errors import GameOver, Refused, WitnessError
 from .options import Options

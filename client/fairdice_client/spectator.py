@@ -1,11 +1,11 @@
 """Those who follow a table without a seat."""
 
 from fairdice_protocol.dice.rolls import Kind
+from fairdice_protocol.log.wire import checked
 from fairdice_protocol.table import commands
 from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.state import PLAYING, Table
-from fairdice_protocol.table.wire import checked
 
 from .checker import Checker
 from .errors import GameOver

@@ -11,11 +11,11 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from fairdice_protocol.dice.proof import Scheme
+from fairdice_protocol.log.signing import Receipt
+from fairdice_protocol.log.wire import Count, Hex32, Instant, MemberNumber, Message, Uuid, encode
 from fairdice_protocol.messages import AnyOpening, Error, Guidance, Hello, Welcome
 from fairdice_protocol.scene.commands import AnySceneCommand
 from fairdice_protocol.table.commands import AnyCommand
-from fairdice_protocol.table.signing import Receipt
-from fairdice_protocol.table.wire import Count, Hex32, Instant, MemberNumber, Message, Uuid, encode
 
 from .errors import WitnessError
 

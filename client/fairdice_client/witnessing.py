@@ -8,14 +8,15 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Self
 
+from fairdice_protocol.log.envelope import Event, Halted
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import Gap, Record, check_receipt
+from fairdice_protocol.log.signing import Receipt, same_house, successors
+from fairdice_protocol.log.state import LogState
+from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.messages import Enter, Error, Hello, Resume, Watch, Welcome
 from fairdice_protocol.scene.commands import SceneCommand
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.events import Event, Halted, Rolled
-from fairdice_protocol.table.machine import Machine
-from fairdice_protocol.table.record import Gap, Record, check_receipt
-from fairdice_protocol.table.signing import Receipt, same_house, successors
-from fairdice_protocol.table.wire import type_name
+from fairdice_protocol.table.events import Rolled
 
 from .errors import Refused, WitnessError
 from .witness import Entry, Intended, Order, Saw, Sent
@@ -30,7 +31,7 @@ class Intent:
     refusal: Exception | None = None
 
 
-class LogChecker[M: Machine](ABC):
+class LogChecker[M: LogState](ABC):
     """What is the same for a table and for a scene."""
 
     of_scenes = False

@@ -2,8 +2,8 @@
 
 from .backgammon.plays import ways_on
 from .backgammon.rules import IllegalAction
+from .log.errors import Code, RuleError
 from .messages import Guidance, Guide
-from .table.errors import Code, RuleError
 from .table.referees.backgammon import Backgammon
 from .table.state import Table
 

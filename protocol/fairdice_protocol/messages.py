@@ -4,17 +4,17 @@ from typing import Literal
 
 import msgspec
 
+from .log.errors import Code, RuleError
+from .log.signing import Receipt, Succession
+from .log.wire import Count, Hex32, MemberNumber, Message, Name, Struct, Uuid, decode
 from .scene.commands import AnySceneCommand
 from .scene.events import OwnSceneEvent
 from .scene.peeking import Peek, Shown
 from .scene.settings import SceneSettings
 from .table.actions import Moves
 from .table.commands import AnyCommand
-from .table.errors import Code, RuleError
 from .table.events import AnyEvent
 from .table.settings import Settings
-from .table.signing import Receipt, Succession
-from .table.wire import Count, Hex32, MemberNumber, Message, Name, Struct, Uuid, decode
 
 VERSION: Literal[1] = 1
 MAX_MESSAGE_BYTES = 64 * 1024  # From a client.

@@ -7,10 +7,10 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 import msgspec
 from msgspec import Meta
 
+from .log.wire import Name
 from .scene.settings import SceneSettings
 from .scene.state import MAX_PLAYERS
 from .table.settings import DiceRules, Settings
-from .table.wire import Name
 
 AUDIENCE = "fairdice"
 

@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.table.dealer import Dealer
-from fairdice_protocol.table.wire import encode
 
 from .counters import counts_of, counts_of_scene
 from .keys import Keys

@@ -12,14 +12,14 @@ from weakref import WeakValueDictionary
 
 from cryptography.exceptions import InvalidTag
 
+from fairdice_protocol.log.dealer import LogDealer
+from fairdice_protocol.log.digest import Log, heading_of
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.state import LogState
 from fairdice_protocol.scene.dealer import SceneDealer
 from fairdice_protocol.scene.settings import SceneSettings
 from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.dealer import Dealer
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.keeper import Keeper
-from fairdice_protocol.table.log import Log, heading_of
-from fairdice_protocol.table.machine import Machine
 from fairdice_protocol.table.settings import Settings
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.tabletop.drand import trusting
@@ -72,10 +72,10 @@ class House:
         if isinstance(settings, Settings) and settings.scheme == "blind" and settings.max_rolls > most:
             raise RuleError(Code.TOO_LARGE, f"at this house a blind game has a maxRolls of at most {most}")
 
-    def open(self, settings: Settings | SceneSettings, table_id: str = "") -> tuple[Room, Keeper[Machine]]:
+    def open(self, settings: Settings | SceneSettings, table_id: str = "") -> tuple[Room, LogDealer[LogState]]:
         self.check_terms(settings)
         key, now = self.keys.current, self.now()
-        dealer: Keeper[Machine]
+        dealer: LogDealer[LogState]
         if isinstance(settings, Settings):
             dealer = Dealer.open(settings, key, secrets.token_bytes, now, table_id)
         else:

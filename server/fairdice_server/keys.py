@@ -14,9 +14,9 @@ import msgspec
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from fairdice_protocol.table.schemes.base import Secrets
-from fairdice_protocol.table.signing import HouseKey
-from fairdice_protocol.table.wire import Hex32, Struct, encode
+from fairdice_protocol.log.dealer import Secrets
+from fairdice_protocol.log.signing import HouseKey
+from fairdice_protocol.log.wire import Hex32, Struct, encode
 
 from .config import CannotStart
 from .storage.base import MOVED, Store

@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+from fairdice_protocol.log.digest import heading_of
+from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.errors import RuleError
-from fairdice_protocol.table.log import heading_of
 from fairdice_protocol.table.state import Table
 
 from .config import CannotStart

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from fairdice_protocol.log.dealer import LogDealer
+from fairdice_protocol.log.digest import Log
+from fairdice_protocol.log.signing import HouseKey, Receipt
+from fairdice_protocol.log.state import LogState
 from fairdice_protocol.messages import Presence
 from fairdice_protocol.scene.dealer import SceneDealer
-from fairdice_protocol.table.keeper import Keeper
-from fairdice_protocol.table.log import Log
-from fairdice_protocol.table.machine import Machine
-from fairdice_protocol.table.signing import HouseKey, Receipt
 
 from .storage.base import NEVER, Pass
 
@@ -24,7 +24,7 @@ class Room:
         "sleepy", "stored", "stored_revision", "take_overs", "used_at",
     )  # fmt: skip
 
-    def __init__(self, table_id: str, key: HouseKey, log: Log, dealer: Keeper[Machine] | None, stored: int) -> None:
+    def __init__(self, table_id: str, key: HouseKey, log: Log, dealer: LogDealer[LogState] | None, stored: int) -> None:
         self.id = table_id
         self.key = key
         self.log = log

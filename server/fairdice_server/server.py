@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from websockets.frames import CloseCode
 
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.messages import VERSION, Hello
-from fairdice_protocol.table.wire import encode
 
 from .config import CannotStart, Config
 from .house import House

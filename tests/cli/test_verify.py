@@ -5,10 +5,10 @@ import subprocess
 import pytest
 
 from fairdice_cli.verification.wording import sentences
-from fairdice_protocol.table.errors import Code
-from fairdice_protocol.table.log import Log
-from fairdice_protocol.table.record import Record
-from fairdice_protocol.table.signing import HouseKey
+from fairdice_protocol.log.digest import Log
+from fairdice_protocol.log.errors import Code
+from fairdice_protocol.log.record import Record
+from fairdice_protocol.log.signing import HouseKey
 from fairdice_protocol.verdict import Verdict
 from tests.support.needs import ROOT, shared_data
 from tests.support.network import FAIRDICE, roll_in_turn, two_seats

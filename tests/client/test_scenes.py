@@ -8,10 +8,10 @@ import pytest
 
 import fairdice_client as fairdice
 from fairdice_client import Check, Claims, HouseCaught, Refused, SceneSettings, UntrustedHouse, Verdict, Wound, sync
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.scene import dealer as dealing
 from fairdice_protocol.scene.rolls import Asked
 from fairdice_protocol.table.invitation import SceneInvitation
-from fairdice_protocol.table.wire import encode
 from fairdice_server.beacons import Relays
 from fairdice_server.testing.relay import Clock, Relay
 from tests.support.needs import ROOT

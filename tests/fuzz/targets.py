@@ -23,17 +23,19 @@ from fairdice_protocol.backgammon.notation import format_play, parse_play
 from fairdice_protocol.backgammon.plays import apply_play
 from fairdice_protocol.backgammon.rules import IllegalAction, preset
 from fairdice_protocol.guidance import guidance
+from fairdice_protocol.log.digest import Log
+from fairdice_protocol.log.envelope import Signed
+from fairdice_protocol.log.errors import RuleError
+from fairdice_protocol.log.record import Record
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.messages import MAX_EVENT_BYTES, Create, Guide, decode_from_client, decode_from_house
 from fairdice_protocol.scene.commands import SceneCommand
 from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.commands import Command
-from fairdice_protocol.table.errors import RuleError
-from fairdice_protocol.table.events import Signed, decode_event
-from fairdice_protocol.table.log import Log
+from fairdice_protocol.table.events import decode_event
 from fairdice_protocol.table.matfile import mat_text
-from fairdice_protocol.table.record import Record, proof_files
+from fairdice_protocol.table.record import proof_files
 from fairdice_protocol.table.state import Table
-from fairdice_protocol.table.wire import encode
 from fairdice_protocol.tabletop.hidden import php_json
 from fairdice_protocol.tabletop.hidden.entries import commitment_to, read_journal
 from fairdice_protocol.tabletop.notation.arithmetic import ROUNDINGS

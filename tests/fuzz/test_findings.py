@@ -9,11 +9,11 @@ from fairdice_client.witness import Sent, parse_witness
 from fairdice_protocol.backgammon.mat.errors import IllegalInMat
 from fairdice_protocol.backgammon.mat.reading import read_mat
 from fairdice_protocol.backgammon.mat.replay import replay_mat
+from fairdice_protocol.log.digest import Log
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.table import commands
-from fairdice_protocol.table.log import Log
 from fairdice_protocol.table.record import proof_files
 from fairdice_protocol.table.state import Table
-from fairdice_protocol.table.wire import encode
 from fairdice_protocol.tabletop.hidden.entries import read_journal
 from fairdice_protocol.tabletop.hidden.php_json import UnreadableJournal
 from tests.fuzz import targets

@@ -13,9 +13,9 @@ from websockets.exceptions import ConnectionClosed
 
 from fairdice_client.bots.bot import choose_action
 from fairdice_client.bots.strategies.random import RandomStrategy
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.table import commands
 from fairdice_protocol.table.state import PLAYING, Table
-from fairdice_protocol.table.wire import encode
 from tests.support.network import Embedded, Wire, seat_two
 
 seats = st.integers(0, 1)

@@ -4,10 +4,10 @@ import random
 import uuid
 
 from fairdice_client import Attack, Claims, Foe, Hero, SceneSettings, Sheets, Spell
+from fairdice_protocol.log.record import Record
 from fairdice_protocol.scene import commands
 from fairdice_protocol.scene.dealer import SceneDealer
 from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.record import Record
 from fairdice_protocol.tabletop.rounds.sheets import Declaration
 from fairdice_server.testing.relay import Relay
 from tests.support.tables import KEY

@@ -5,12 +5,12 @@ import uuid
 
 from fairdice_client.bots.bot import choose_action
 from fairdice_client.bots.strategies.random import RandomStrategy
+from fairdice_protocol.log.record import Record
+from fairdice_protocol.log.signing import HouseKey
 from fairdice_protocol.table import commands
 from fairdice_protocol.table.dealer import Dealer
 from fairdice_protocol.table.events import decode_event
-from fairdice_protocol.table.record import Record
 from fairdice_protocol.table.settings import Settings
-from fairdice_protocol.table.signing import HouseKey
 from fairdice_protocol.table.state import CLOSED, PREPARING, Table
 
 KEY = HouseKey(bytes(range(32)))

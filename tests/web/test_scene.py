@@ -8,10 +8,10 @@ from playwright.async_api import expect
 
 import fairdice_client as fairdice
 from fairdice_client import Check, Claims, Wound
+from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.scene import commands
 from fairdice_protocol.scene import dealer as dealing
 from fairdice_protocol.scene.rolls import Asked
-from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_server.testing.relay import Clock, Relay
 from fairdice_web.site import pages
 from tests.support.browsing import assert_accessible, download

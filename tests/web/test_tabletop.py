@@ -4,10 +4,10 @@ import json
 from hashlib import sha256
 
 from fairdice_client import Check, Claims
+from fairdice_protocol.log.errors import RuleError
+from fairdice_protocol.log.record import Record
 from fairdice_protocol.scene import commands
 from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.errors import RuleError
-from fairdice_protocol.table.record import Record
 from fairdice_protocol.tabletop.drand import CHAINS
 from fairdice_protocol.tabletop.rounds.checking import InvalidRound, check_round
 from fairdice_web.site import STATIC

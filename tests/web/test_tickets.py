@@ -12,7 +12,7 @@ from playwright.async_api import expect
 
 import fairdice_client as fairdice
 from fairdice_client.tickets import intended_by
-from fairdice_protocol.table.errors import Code
+from fairdice_protocol.log.errors import Code
 from fairdice_web.site import STATIC
 from tests.support.needs import ROOT, program
 from tests.support.network import SECRET, Embedded, Process, eventually, ticket

@@ -8,7 +8,7 @@ from fairdice_protocol.backgammon.mat.errors import UnreadableMat
 from fairdice_protocol.backgammon.mat.reading import read_mat
 from fairdice_protocol.dice.proof import InvalidProof, check_proof
 from fairdice_protocol.dice.rolls import Dice
-from fairdice_protocol.table.errors import RuleError
+from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.table.record import check_record, find_gap
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict

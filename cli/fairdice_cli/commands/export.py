@@ -3,11 +3,12 @@
 import sys
 from pathlib import Path
 
+from fairdice_protocol.log.errors import RuleError
+from fairdice_protocol.log.record import replay_record
 from fairdice_protocol.scene.files import scene_files
 from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.errors import RuleError
 from fairdice_protocol.table.matfile import mat_text
-from fairdice_protocol.table.record import check_record, proof_files, replay_record
+from fairdice_protocol.table.record import check_record, proof_files
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Failure, Parser, output_folder

@@ -4,8 +4,8 @@ import json
 
 import msgspec
 
+from fairdice_protocol.log.record import Record
 from fairdice_protocol.messages import VERSION, FromClient, FromHouse
-from fairdice_protocol.table.record import Record
 
 from ..arguments import Parser
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from fairdice_client import Device, WitnessError
 from fairdice_client.witness import Saw, parse_witness
+from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.scene.events import Founded, decode_scene_event
-from fairdice_protocol.table.errors import RuleError
 
 from ..arguments import Failure
 

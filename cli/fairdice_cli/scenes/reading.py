@@ -3,8 +3,8 @@
 import msgspec
 
 from fairdice_client import Claims, Sheets
+from fairdice_protocol.log.wire import in_words
 from fairdice_protocol.scene.round import Round
-from fairdice_protocol.table.wire import in_words
 
 from ..arguments import Failure
 from ..files import parse_json, read_text

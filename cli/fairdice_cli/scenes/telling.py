@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
+from fairdice_protocol.log.envelope import Event, Halted
 from fairdice_protocol.scene import events
 from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.events import Event, Halted
 from fairdice_protocol.tabletop.hidden.entries import Json
 from fairdice_protocol.tabletop.narration.claims import Turn
 from fairdice_protocol.tabletop.rounds.sheets import Sheets

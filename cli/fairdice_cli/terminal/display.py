@@ -6,10 +6,10 @@ from fairdice_client import Seat
 from fairdice_protocol.backgammon.board import Board
 from fairdice_protocol.backgammon.match import LEVELS, Match
 from fairdice_protocol.backgammon.notation import format_play
+from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.table import actions, events
 from fairdice_protocol.table.referees.backgammon import Backgammon
 from fairdice_protocol.table.state import Table
-from fairdice_protocol.table.wire import type_name
 from fairdice_protocol.text import printable
 
 from ..verification.records import player_name

@@ -13,9 +13,9 @@ from fairdice_protocol.backgammon.match import LEVELS, Match
 from fairdice_protocol.backgammon.notation import format_play, parse_play
 from fairdice_protocol.backgammon.plays import Play, apply_play, legal_plays
 from fairdice_protocol.backgammon.rules import IllegalAction
+from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.table import actions
 from fairdice_protocol.table.actions import Action
-from fairdice_protocol.table.wire import type_name
 from fairdice_protocol.text import printable
 
 from .display import Display, match_at

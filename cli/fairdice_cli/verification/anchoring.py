@@ -5,9 +5,9 @@ from typing import Any
 from fairdice_client.errors import WitnessError
 from fairdice_client.witness import Saw, parse_witness
 from fairdice_client.witnessing import LogChecker
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.machine import Machine
-from fairdice_protocol.table.record import Gap, Record, compare_records, signed_statements, vouches_for
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import Gap, Record, compare_records, signed_statements, vouches_for
+from fairdice_protocol.log.state import LogState
 
 from ..files import Unreadable, is_record, is_witness, parse_json, read_text
 from .records import anchors_used, load_record
@@ -15,7 +15,7 @@ from .report import Report, Sentence
 
 
 def hold_against[C: LogChecker[Any]](
-    paths: tuple[str, ...], kind: type[C], record: Record, state: Machine, report: Report
+    paths: tuple[str, ...], kind: type[C], record: Record, state: LogState, report: Report
 ) -> tuple[list[C], bool]:
     """Compares the other records. Gives the witnesses, and whether one of those records covers the whole log."""
     checkers, compared = [], False
@@ -52,7 +52,7 @@ def load_anchor[C: LogChecker[Any]](path: str, kind: type[C]) -> C | Record:
     return checker
 
 
-def _require_same_log(anchor: LogChecker[Any] | Record, table: Machine, path: str) -> None:
+def _require_same_log(anchor: LogChecker[Any] | Record, table: LogState, path: str) -> None:
     """Anyone can sign a log with this table's id, so a record must have its key too. A witness is trusted."""
     try:
         other = anchor.state if isinstance(anchor, LogChecker) else anchor.opening()

@@ -4,11 +4,12 @@ from typing import Any
 
 import msgspec
 
-from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import FORMAT, Gap, Record, signed_length
+from fairdice_protocol.log.signing import PublishedKeys, Succession, same_house
 from fairdice_protocol.table.game import Game
-from fairdice_protocol.table.record import FORMAT, Gap, Record, check_record, find_gap, signed_length
+from fairdice_protocol.table.record import check_record, find_gap
 from fairdice_protocol.table.referees.backgammon import Backgammon
-from fairdice_protocol.table.signing import PublishedKeys, Succession, same_house
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 

@@ -8,7 +8,7 @@ from ..files import Unreadable
 from .wording import say
 
 if TYPE_CHECKING:
-    from fairdice_protocol.table.signing import Succession
+    from fairdice_protocol.log.signing import Succession
 
 
 class Sentence:

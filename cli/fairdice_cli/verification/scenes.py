@@ -3,11 +3,11 @@
 import json
 
 from fairdice_client.scenes.checker import SceneChecker
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import Record, replay_record, signed_statements, vouches_for
+from fairdice_protocol.log.signing import same_house
 from fairdice_protocol.scene.gaps import find_scene_gap
 from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.record import Record, replay_record, signed_statements, vouches_for
-from fairdice_protocol.table.signing import same_house
 from fairdice_protocol.tabletop.drand import trusting
 from fairdice_protocol.tabletop.hidden.entries import Json
 from fairdice_protocol.verdict import Verdict

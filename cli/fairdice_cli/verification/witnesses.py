@@ -4,9 +4,10 @@ from typing import Any
 
 from fairdice_client.checker import Checker
 from fairdice_protocol.dice.proof import CheckedProof, InvalidProof
-from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import Record
 from fairdice_protocol.table.game import Game
-from fairdice_protocol.table.record import Record, check_record, unanswered
+from fairdice_protocol.table.record import check_record, unanswered
 from fairdice_protocol.table.schemes.sealed import SealedScheme
 from fairdice_protocol.table.state import Table
 

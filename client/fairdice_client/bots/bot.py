@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from fairdice_protocol.backgammon.match import Match
 from fairdice_protocol.backgammon.plays import legal_plays
+from fairdice_protocol.log.errors import Code
 from fairdice_protocol.table import actions
-from fairdice_protocol.table.errors import Code
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.referees.backgammon import Backgammon
 

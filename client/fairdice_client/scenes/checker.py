@@ -2,13 +2,13 @@
 
 import msgspec
 
+from fairdice_protocol.log.envelope import Event
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import Gap
 from fairdice_protocol.scene import commands, events
 from fairdice_protocol.scene.gaps import find_scene_gap
 from fairdice_protocol.scene.rolls import Asked, check_opening
 from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.events import Event
-from fairdice_protocol.table.record import Gap
 from fairdice_protocol.tabletop.drand import trusting
 from fairdice_protocol.tabletop.hidden.entries import Json
 from fairdice_protocol.tabletop.narration.claims import Claims

@@ -9,11 +9,11 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
+from fairdice_protocol.log.wire import checked
 from fairdice_protocol.messages import VERSION, Found, Join, Watch
 from fairdice_protocol.scene.settings import SceneSettings
 from fairdice_protocol.scene.state import MASTER
 from fairdice_protocol.table.invitation import SceneInvitation
-from fairdice_protocol.table.wire import checked
 from fairdice_protocol.tabletop.drand import trusting
 
 from ..address import house_address

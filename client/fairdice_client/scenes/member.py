@@ -8,6 +8,9 @@ from math import inf
 from pathlib import Path
 from typing import Self
 
+from fairdice_protocol.log.envelope import Event
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.wire import Message, checked, encode
 from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Error, Found
 from fairdice_protocol.scene import commands, events
 from fairdice_protocol.scene.commands import AnySceneCommand
@@ -15,10 +18,7 @@ from fairdice_protocol.scene.peeking import Peek, Shown
 from fairdice_protocol.scene.rolls import Asked
 from fairdice_protocol.scene.round import Round
 from fairdice_protocol.scene.state import BEST_EFFORT_MS, MASTER, Scene, refusing
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.events import Event
 from fairdice_protocol.table.invitation import SceneInvitation, invitation_for
-from fairdice_protocol.table.wire import Message, checked, encode
 from fairdice_protocol.tabletop.hidden.entries import Json
 from fairdice_protocol.tabletop.hidden.openings import canonical
 from fairdice_protocol.tabletop.narration.claims import Claims, Turn

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ..table.wire import Count, Hex32, Message, Uuid
+from ..log.wire import Count, Hex32, Message, Uuid
 from ..tabletop.narration.claims import Claims, Word
 from ..tabletop.notation.arithmetic import DEFAULT_ROUNDING
 from ..tabletop.rounds.sheets import Declaration, Sheets

@@ -5,12 +5,11 @@ from typing import Any
 
 import msgspec
 
-from ..table.errors import Code, RuleError
-from ..table.events import Event, Signed
-from ..table.keeper import Keeper
-from ..table.schemes.base import Randomness, Secrets
-from ..table.signing import HouseKey
-from ..table.wire import encode, new_id
+from ..log.dealer import LogDealer, Randomness, Secrets
+from ..log.envelope import Event, Signed
+from ..log.errors import Code, RuleError
+from ..log.signing import HouseKey
+from ..log.wire import encode, new_id
 from ..tabletop.drand import Beacon
 from ..tabletop.hidden.entries import commitment_to
 from ..tabletop.hidden.openings import size_with
@@ -35,7 +34,7 @@ class _Hidden(msgspec.Struct):
     share: str
 
 
-class SceneDealer(Keeper[Scene]):
+class SceneDealer(LogDealer[Scene]):
     __slots__ = ("_unstored",)
 
     def __init__(self, state: Scene, key: HouseKey, random: Randomness, secrets: Secrets) -> None:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from ..table.errors import Code
-from ..table.events import Event, Halted, Paused, Signed
-from ..table.wire import Count, Hex32, Instant, MemberNumber, Name, Uuid, decode
+from ..log.envelope import Event, Halted, Paused, Signed
+from ..log.errors import Code
+from ..log.wire import Count, Hex32, Instant, MemberNumber, Name, Uuid, decode
 from ..tabletop.drand import Beacon
 from ..tabletop.narration.claims import Claims, Turn, Word
 from ..tabletop.rounds.sheets import Declaration, Sheets

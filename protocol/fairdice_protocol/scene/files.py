@@ -1,6 +1,6 @@
 """A scene's journal and rounds, as the files of their own formats."""
 
-from ..table.wire import encode
+from ..log.wire import encode
 from .state import Scene
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Mapping
 
-from ..table.errors import Code
-from ..table.record import Gap
+from ..log.errors import Code
+from ..log.record import Gap
 from ..tabletop.drand import Chain
 from .state import Scene
 

@@ -1,6 +1,6 @@
 """How the game master is shown what is still sealed. These are not events: nobody else gets them."""
 
-from ..table.wire import Count, Hex32, Message
+from ..log.wire import Count, Hex32, Message
 from .commands import RollId
 from .rolls import Asked
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ..table.errors import Code, RuleError
+from ..log.errors import Code, RuleError
 from ..tabletop.hidden.entries import Json, commitment_to
 from ..tabletop.hidden.openings import canonical, check_context, make_opening
 from ..tabletop.notation.parsing import parse

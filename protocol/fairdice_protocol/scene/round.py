@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from ..table.errors import Code, RuleError
+from ..log.errors import Code, RuleError
 from ..tabletop.drand import Beacon
 from ..tabletop.narration.claims import Claims, Turn
 from ..tabletop.narration.correcting import correct

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta
 
 from ..dice.canonical import canonical_json
+from ..log.wire import Struct
 from ..table.settings import WEEK
-from ..table.wire import Struct
 from ..tabletop.hidden.chain import Chain
 
 BeaconPolicy = Literal["required", "best-effort", "none"]

@@ -17,11 +17,11 @@ from typing import Any, get_args
 
 import msgspec
 
-from ..table.errors import Code, RuleError
-from ..table.events import Event, Halted, Paused, Signed
-from ..table.log import Log
-from ..table.machine import Machine
-from ..table.wire import Hex32, type_name
+from ..log.digest import Log
+from ..log.envelope import Event, Halted, Paused, Signed
+from ..log.errors import Code, RuleError
+from ..log.state import LogState
+from ..log.wire import Hex32, type_name
 from ..tabletop.drand import CHAINS, Beacon
 from ..tabletop.hidden.chain import Chain
 from ..tabletop.hidden.entries import Json
@@ -51,7 +51,7 @@ class _Opened(msgspec.Struct):
     opening: Asked
 
 
-class Scene(Machine):
+class Scene(LogState):
     decode = staticmethod(events.decode_scene_event)
     resulted_in = staticmethod(events.resulted_in)
 

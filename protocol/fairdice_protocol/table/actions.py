@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from .wire import Message
+from ..log.wire import Message
 
 Point = Annotated[int, Meta(ge=0, le=25, description="In the mover's numbering: 25 is the bar and 0 is off.")]
 

@@ -1,9 +1,9 @@
 """What a seat may ask of the table. Each command names the game and the step that it answers."""
 
 from ..dice.rolls import Kind
+from ..log.wire import Count, Hex32, Message
 from . import events
 from .actions import Action
-from .wire import Count, Hex32, Message
 
 
 class Command(Message, frozen=True):

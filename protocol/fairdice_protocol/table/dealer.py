@@ -4,18 +4,17 @@ Only the house runs it. It proposes each event to the table, which applies or re
 """
 
 from ..dice.rolls import Kind
+from ..log.dealer import LogDealer, Randomness, Secrets
+from ..log.errors import Code, RuleError
+from ..log.signing import HouseKey
+from ..log.wire import encode, new_id
 from . import events
 from .commands import Command, Leave, Link, Roll, Stop, as_event
-from .errors import Code, RuleError
-from .keeper import Keeper
-from .schemes.base import Randomness, Secrets
 from .settings import Settings
-from .signing import HouseKey
 from .state import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, SEATING, SIGNING, STARTING, Table
-from .wire import encode, new_id
 
 
-class Dealer(Keeper[Table]):
+class Dealer(LogDealer[Table]):
     __slots__ = ()
 
     @classmethod

@@ -1,19 +1,16 @@
-"""What a log holds. An event is encoded once, and those bytes are stored, sent, digested and signed."""
-
-from typing import Literal
+"""The events of a table's log."""
 
 import msgspec
 
 from ..dice.rolls import Kind
+from ..log.envelope import Event as Event
+from ..log.envelope import Halted as Halted
+from ..log.envelope import Paused as Paused
+from ..log.envelope import Signed as Signed
+from ..log.errors import Code
+from ..log.wire import Count, Face, Hex32, Name, Reason, SeatNumber, Uuid, decode
 from .actions import Action
-from .errors import Code
 from .settings import Settings
-from .wire import Count, Face, Hex32, Instant, Message, Name, Reason, SeatNumber, Signature, Uuid, decode
-
-
-class Event(Message, frozen=True):
-    n: Count
-    at: Instant
 
 
 class SeatEvent(Event, frozen=True):
@@ -24,7 +21,7 @@ class SeatEvent(Event, frozen=True):
 
 
 class Opened(Event, frozen=True):
-    """The first event of every log."""
+    """The first event."""
 
     table_id: Uuid
     house_key: Hex32
@@ -105,18 +102,6 @@ class Left(SeatEvent, frozen=True):
     """A seat gives up the whole table."""
 
 
-class Halted(Event, frozen=True):
-    """A deadline or the operator ends the whole table or scene. A host ends one game."""
-
-    cause: Literal["deadline", "operator", "host"]
-
-
-class Paused(Event, frozen=True):
-    """The house was not serving from `since` until now, and no clock ran."""
-
-    since: Instant
-
-
 class Ended(Event, frozen=True):
     """`seat` is the one that stopped, left or ran out of time. `seed` comes with sealed dice."""
 
@@ -132,12 +117,6 @@ class Closed(Event, frozen=True):
     reason: Reason
     seat: SeatNumber | None
     winner: SeatNumber | None
-
-
-class Signed(Event, frozen=True):
-    """The house's signature over the digest of the `n` events before this one."""
-
-    signature: Signature
 
 
 AnyEvent = (

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import msgspec
 
 from ..dice.proof import Scheme
+from ..log.wire import Hex32, Struct, Uuid
 from .state import Table
-from .wire import Hex32, Struct, Uuid
 
 
 def invitation_for(token: str) -> str:

@@ -12,7 +12,7 @@ from ..backgammon.rules import BackgammonRules
 from ..dice.canonical import canonical_json
 from ..dice.proof import Scheme
 from ..dice.rolls import MAX_ROLLS
-from .wire import Struct
+from ..log.wire import Struct
 
 RULES_VERSION = "fairdice/1"
 MAX_APP_BYTES = 16 * 1024

@@ -18,21 +18,22 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ..dice.rolls import Kind
+from ..log.digest import Log
+from ..log.envelope import Event
+from ..log.errors import Code, RuleError
+from ..log.signing import Receipt
+from ..log.state import LogState
+from ..log.wire import Reason, type_name
 from . import events
 from .clock import Clock
 from .commands import resulted_in
-from .errors import Code, RuleError
-from .events import Event, decode_event
+from .events import decode_event
 from .game import Game
-from .log import Log
-from .machine import Machine
 from .referees.backgammon import Backgammon
 from .referees.base import Outcome, Referee
 from .referees.dice_only import DiceOnly
 from .schemes.base import Ask
 from .settings import DiceRules
-from .signing import Receipt
-from .wire import Reason, type_name
 
 
 class Phase(Enum):
@@ -59,7 +60,7 @@ class Ending(NamedTuple):
     closes_table: bool
 
 
-class Table(Machine):
+class Table(LogState):
     __slots__ = (
         "_after_signing", "_audit", "_join_deadline", "ask", "clock", "closed", "ending", "game", "games", "hosted",
         "phase", "players", "referee", "settings", "step", "waiting",

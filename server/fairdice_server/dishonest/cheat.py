@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from fairdice_protocol.dice.proof import Scheme
+from fairdice_protocol.log.envelope import Event
 from fairdice_protocol.table.commands import Command
-from fairdice_protocol.table.events import Event, Rolled
+from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.settings import Settings
 
 if TYPE_CHECKING:

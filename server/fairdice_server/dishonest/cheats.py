@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from fairdice_protocol.backgammon.plays import apply_play, legal_plays
 from fairdice_protocol.dice import sealed
+from fairdice_protocol.log.envelope import Event
 from fairdice_protocol.table import actions, commands, events
 from fairdice_protocol.table.commands import Command
-from fairdice_protocol.table.events import Event, Rolled
+from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.referees.backgammon import Backgammon
 from fairdice_protocol.table.settings import Settings
 

@@ -5,13 +5,14 @@ import secrets
 from msgspec.structs import replace
 
 from fairdice_protocol.dice.rolls import Kind
+from fairdice_protocol.log.digest import Log
+from fairdice_protocol.log.envelope import Event, Signed
+from fairdice_protocol.log.signing import HouseKey, Receipt
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.dealer import Dealer
-from fairdice_protocol.table.events import Event, Rolled, Signed, decode_event
-from fairdice_protocol.table.log import Log
+from fairdice_protocol.table.events import Rolled, decode_event
 from fairdice_protocol.table.settings import Settings
-from fairdice_protocol.table.signing import HouseKey, Receipt
-from fairdice_protocol.table.wire import encode
 
 from ..config import wall_clock
 from .cheat import Cheat

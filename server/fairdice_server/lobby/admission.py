@@ -7,14 +7,14 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from fairdice_protocol import messages
+from fairdice_protocol.log.dealer import LogDealer
+from fairdice_protocol.log.digest import heading_of
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.state import LogState
 from fairdice_protocol.messages import Player
 from fairdice_protocol.scene.dealer import SceneDealer
 from fairdice_protocol.table.dealer import Dealer
-from fairdice_protocol.table.errors import Code, RuleError
 from fairdice_protocol.table.invitation import Invitation, invitation_for
-from fairdice_protocol.table.keeper import Keeper
-from fairdice_protocol.table.log import heading_of
-from fairdice_protocol.table.machine import Machine
 from fairdice_protocol.table.state import SEATING, Table
 from fairdice_protocol.tickets import Ticket
 
@@ -173,7 +173,7 @@ class Lobby:
             raise RuleError(Code.TOO_MANY_TABLES, f"one address may have {most} tables open; finish or leave some")
         return opener
 
-    def _seat(self, room: Room, dealer: Keeper[Machine], session: Session, token: bytes, player: Player) -> None:
+    def _seat(self, room: Room, dealer: LogDealer[LogState], session: Session, token: bytes, player: Player) -> None:
         seat = dealer.seat(player.id, player.name, self._house.now())
         self._house.ledger.issue(room, token, seat)
         session.enter(room, seat, 0)
@@ -185,7 +185,7 @@ class Lobby:
         if call and room and isinstance(room.dealer, Dealer) and room.dealer.state.phase is SEATING:
             self._house.ledger.confirm(room, partial(call, Invitation.to(room.dealer.state, token)), lambda: None)
 
-    async def _invited_to(self, caller: Caller, invitation: str) -> tuple[Room, Keeper[Machine]]:
+    async def _invited_to(self, caller: Caller, invitation: str) -> tuple[Room, LogDealer[LogState]]:
         invited = await find(self._house, "invitation", invitation)
         if invited is None:
             raise RuleError(Code.UNKNOWN_INVITATION, "this house did not issue that invitation")

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, NamedTuple
 
+from fairdice_protocol.log.errors import Code
 from fairdice_protocol.messages import Player
-from fairdice_protocol.table.errors import Code
 from fairdice_protocol.table.settings import Settings
 
 from ..house import House

@@ -11,8 +11,8 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_der_public_key, load_pem_public_key
 
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.wire import in_words
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.wire import in_words
 from fairdice_protocol.tickets import AUDIENCE, Ticket
 
 from ..config import CannotStart

@@ -14,8 +14,8 @@ from websockets.http11 import Request
 from websockets.protocol import Protocol, Side, State
 from websockets.server import ServerProtocol
 
+from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Error
-from fairdice_protocol.table.errors import Code, RuleError
 
 from . import http
 from .frames import whole_frames

@@ -8,7 +8,7 @@ from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from math import inf
 
-from fairdice_protocol.table.errors import Code, RuleError
+from fairdice_protocol.log.errors import Code, RuleError
 
 from ..config import USUAL_CONNECTIONS, USUAL_DOWNLOAD_RATE, USUAL_OPEN_TABLES, USUAL_REQUEST_RATE, CannotStart, Config
 

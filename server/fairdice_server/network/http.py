@@ -12,13 +12,13 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
+from fairdice_protocol.log.digest import heading_of
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import Record
+from fairdice_protocol.log.signing import PublishedKeys
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.scene.dealer import SceneDealer
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.log import heading_of
 from fairdice_protocol.table.matfile import mat_text
-from fairdice_protocol.table.record import Record
-from fairdice_protocol.table.signing import PublishedKeys
-from fairdice_protocol.table.wire import encode
 
 from ..config import Page
 from ..counters import published

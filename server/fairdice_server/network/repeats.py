@@ -1,9 +1,9 @@
 """Finds what an earlier copy of a refused command gave."""
 
+from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.scene import events as scene_events
 from fairdice_protocol.scene.commands import SceneCommand
 from fairdice_protocol.table.commands import Command, resulted_in
-from fairdice_protocol.table.errors import RuleError
 from fairdice_protocol.table.events import AnyEvent, decode_event
 
 _FARTHEST = 64  # Events to look through, which bounds a refusal's cost. A later answer makes a repeat `stale`.

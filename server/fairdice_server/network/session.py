@@ -9,6 +9,8 @@ from functools import partial
 from itertools import accumulate
 
 from fairdice_protocol.guidance import guidance
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.wire import Message, encode
 from fairdice_protocol.messages import Attest, Error, Guide, Opening, Ping, Waiting, Welcome, decode_from_client
 from fairdice_protocol.scene.commands import SceneCommand
 from fairdice_protocol.scene.dealer import SceneDealer
@@ -16,8 +18,6 @@ from fairdice_protocol.scene.peeking import Peek
 from fairdice_protocol.scene.state import MASTER
 from fairdice_protocol.table.commands import Command, Tip
 from fairdice_protocol.table.dealer import Dealer
-from fairdice_protocol.table.errors import Code, RuleError
-from fairdice_protocol.table.wire import Message, encode
 
 from ..house import House
 from ..lobby.admission import Lobby

@@ -9,8 +9,8 @@ from typing import Self
 
 from py_arkworks_bls12381 import G1Point, G2Point, Scalar
 
+from fairdice_protocol.log.wire import encode
 from fairdice_protocol.scene.settings import ChainName
-from fairdice_protocol.table.wire import encode
 from fairdice_protocol.tabletop.drand import CHAINS, Beacon
 
 from ..config import wall_clock

@@ -6,16 +6,16 @@ import pytest
 from msgspec.structs import replace
 
 from fairdice_client import Attack, Check, Claims, Foe, Hero, Sheets, Spell, Wound
+from fairdice_protocol.log.digest import Log
+from fairdice_protocol.log.envelope import Halted, Signed
+from fairdice_protocol.log.errors import RuleError
+from fairdice_protocol.log.wire import checked, encode
 from fairdice_protocol.messages import MAX_EVENT_BYTES
 from fairdice_protocol.scene import commands, events
 from fairdice_protocol.scene import dealer as dealing
 from fairdice_protocol.scene.dealer import SceneDealer
 from fairdice_protocol.scene.gaps import find_scene_gap
 from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.errors import RuleError
-from fairdice_protocol.table.events import Halted, Signed
-from fairdice_protocol.table.log import Log
-from fairdice_protocol.table.wire import checked, encode
 from fairdice_protocol.tabletop.drand import CHAINS, trusting
 from fairdice_protocol.tabletop.rounds import making, tape
 from fairdice_protocol.tabletop.rounds.derivation import key_for

@@ -5,11 +5,12 @@ from hashlib import sha256
 import pytest
 
 from fairdice_protocol.backgammon.rules import preset
+from fairdice_protocol.log.digest import Log
+from fairdice_protocol.log.errors import RuleError
+from fairdice_protocol.log.record import Record, compare_records, signed_length
+from fairdice_protocol.log.signing import HouseKey, same_house, successors
 from fairdice_protocol.table import actions
-from fairdice_protocol.table.errors import RuleError
-from fairdice_protocol.table.log import Log
-from fairdice_protocol.table.record import Record, check_record, compare_records, find_gap, signed_length
-from fairdice_protocol.table.signing import HouseKey, same_house, successors
+from fairdice_protocol.table.record import check_record, find_gap
 from tests.support.tables import Bench
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from fairdice_protocol.backgammon.rules import VARIANTS, preset
 from fairdice_protocol.dice.proof import check_proof
+from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.table import actions, commands, events
-from fairdice_protocol.table.errors import RuleError
 from fairdice_protocol.table.record import find_gap
 from fairdice_protocol.table.settings import DiceRules, Settings, Timing
 from fairdice_protocol.table.state import CLOSED

@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from fairdice_client import Attack, Foe, Hero, SealedRound, Sheets, Spell
-from fairdice_protocol.table.wire import checked
+from fairdice_protocol.log.wire import checked
 from fairdice_protocol.tabletop.rounds.checking import check_round
 from fairdice_protocol.tabletop.rounds.derivation import Stream, digest
 from fairdice_protocol.tabletop.rounds.files import BeaconUsed

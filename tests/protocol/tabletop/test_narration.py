@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairdice_client import Check, Claims, SealedRound, Spell, Wound
-from fairdice_protocol.table.wire import checked
+from fairdice_protocol.log.wire import checked
 from fairdice_protocol.tabletop.narration.correcting import correct
 from fairdice_protocol.tabletop.narration.notes import notes
 from fairdice_protocol.tabletop.rounds.derivation import digest

@@ -3,8 +3,8 @@
 from ...backgammon.match import Match
 from ...backgammon.rules import BackgammonRules, IllegalAction
 from ...dice.rolls import Dice, Kind
+from ...log.errors import Code, RuleError
 from .. import actions
-from ..errors import Code, RuleError
 from .base import NO_SCORE, Outcome, Referee
 
 

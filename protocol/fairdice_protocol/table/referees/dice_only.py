@@ -1,8 +1,8 @@
 """The referee of a table that has none: it knows only whose turn it is to roll."""
 
 from ...dice.rolls import Dice, Kind
+from ...log.errors import Code, RuleError
 from ..actions import Action
-from ..errors import Code, RuleError
 from ..settings import DiceRules
 from .base import NO_SCORE, Outcome, Referee
 

@@ -1,18 +1,17 @@
 """What the table, the dealer and a seat each ask of a scheme."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...dice.rolls import Dice, Kind
 from ...dice.seal import GameTerms
+from ...log.dealer import Secrets
+from ...log.envelope import Event
 from ..commands import AnyCommand, Command
-from ..events import Event, Rolled
+from ..events import Rolled
 
-# The house's hidden values for one game, by name. The server stores them; no event holds them before their time.
-Secrets = dict[str, bytes]
 Links = tuple[str, str, str]
-Randomness = Callable[[int], bytes]
 
 
 class Ask(NamedTuple):

@@ -7,11 +7,13 @@ from ...dice import blind
 from ...dice.blind import HOUSE, Chain
 from ...dice.rolls import Dice
 from ...dice.seal import GameTerms
+from ...log.dealer import Secrets
+from ...log.envelope import Event
+from ...log.errors import Code, RuleError
+from ...log.wire import type_name
 from ..commands import AnyCommand, Command, Link, Tip, as_event
-from ..errors import Code, RuleError
-from ..events import Asked, Event, Linked, Rolled, Sealed, Tipped
-from ..wire import type_name
-from .base import Links, Scheme, Secrets
+from ..events import Asked, Linked, Rolled, Sealed, Tipped
+from .base import Links, Scheme
 
 _PARTY_NAMES = ("seat 0", "seat 1", "the house")
 

@@ -7,11 +7,13 @@ from ...dice import sealed
 from ...dice.proof import InvalidProof, check_dice
 from ...dice.rolls import Dice, Roller
 from ...dice.seal import GameTerms
+from ...log.dealer import Secrets
+from ...log.envelope import Event
+from ...log.errors import Code, RuleError
+from ...log.wire import type_name
 from ..commands import AnyCommand, Command, Contribute, Pledge, as_event
-from ..errors import Code, RuleError
-from ..events import Contributed, Event, Mixed, Pledged, Rolled, Sealed
-from ..wire import type_name
-from .base import Links, Scheme, Secrets
+from ..events import Contributed, Mixed, Pledged, Rolled, Sealed
+from .base import Links, Scheme
 
 
 class SealedScheme(Scheme):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from ...table.wire import PLAIN, Count, Struct, pattern
+from ...log.wire import PLAIN, Count, Struct, pattern
 from ..rounds.sheets import Sheets
 
 MAX_STORY = 4000

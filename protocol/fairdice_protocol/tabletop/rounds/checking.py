@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...table.wire import in_words
+from ...log.wire import in_words
 from ..drand import CHAINS, Beacon, Chain
 from .derivation import Stream, commitment_to, d20_stream, digest, key_for
 from .files import Action, Lane, Manifest, Opening, Openings

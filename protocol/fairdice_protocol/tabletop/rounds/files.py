@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from ...table.wire import Hex32, Uuid
+from ...log.wire import Hex32, Uuid
 from .derivation import seed_text
 
 Derivation = Literal["fnv1a-mulberry32-v1"]

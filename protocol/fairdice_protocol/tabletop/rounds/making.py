@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 
-from ...table.wire import encode
+from ...log.wire import encode
 from .derivation import commitment_to, digest, key_for
 from .files import BeaconUsed, Opening, Openings
 from .sheets import Declaration, Hero, Terms

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from msgspec import Meta
 
-from ...table.wire import PLAIN, Hex32, Instant, MemberNumber, Name, Struct, Uuid, pattern
+from ...log.wire import PLAIN, Hex32, Instant, MemberNumber, Name, Struct, Uuid, pattern
 
 DiceText = Annotated[
     str,

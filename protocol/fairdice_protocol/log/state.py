@@ -4,14 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, Self
 
+from .digest import Log
+from .envelope import Event, Paused, Signed
 from .errors import Code, RuleError
-from .events import Event, Paused, Signed
-from .log import Log
 from .signing import Receipt
 from .wire import encode
 
 
-class Machine(ABC):
+class LogState(ABC):
     """A refused event changes nothing."""
 
     __slots__ = ("house_key", "id", "log", "receipts")

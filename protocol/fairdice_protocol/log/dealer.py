@@ -1,15 +1,19 @@
 """What the dealers of a table and of a scene have in common. Only the house runs one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Final, Literal
 
-from . import events
-from .machine import Machine
-from .schemes.base import Randomness, Secrets
+from .envelope import Event, Halted, Paused, Signed
 from .signing import HouseKey
+from .state import LogState
+
+# The house's hidden values for one log, by name. The server stores them; no event holds them before their time.
+Secrets = dict[str, bytes]
+Randomness = Callable[[int], bytes]
 
 
-class Keeper[M: Machine](ABC):
+class LogDealer[M: LogState](ABC):
     """Each method appends to the log until it is at rest, or raises `RuleError` having changed nothing."""
 
     __slots__ = ("_key", "_random", "revision", "secrets", "state")
@@ -32,22 +36,22 @@ class Keeper[M: Machine](ABC):
         """To be stored with the new events. Merged in order, these give `secrets` again."""
 
     def halt(self, cause: Literal["deadline", "operator"], now: int) -> None:
-        self._append(events.Halted(*self._stamp(now), cause))
+        self._append(Halted(*self._stamp(now), cause))
 
     def pause(self, since: int, until: int) -> bool:
         """Gives back the time in which the house was not serving. False if none was lost here."""
         since = max(since, self.state.now)
         if since < until and self.state.deadline is not None:
-            self._append(events.Paused(*self._stamp(until), since))
+            self._append(Paused(*self._stamp(until), since))
             return True
         return False
 
     @abstractmethod
-    def _append(self, event: events.Event) -> None:
+    def _append(self, event: Event) -> None:
         """Appends the event, and then all that the house owes because of it."""
 
-    def _signature(self, n: int, at: int) -> events.Signed:
-        return events.Signed(n, at, self._key.receipt(self.state.id, n, self.state.log.digest(n)).signature)
+    def _signature(self, n: int, at: int) -> Signed:
+        return Signed(n, at, self._key.receipt(self.state.id, n, self.state.log.digest(n)).signature)
 
     def _stamp(self, now: int) -> tuple[int, int]:
         """The next event's number and time. A log's time never runs backwards, though a machine's clock may."""

@@ -1,0 +1,1 @@
+"""What every kind of log shares: the envelope of an event, digests, receipts and the record."""
