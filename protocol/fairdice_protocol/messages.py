@@ -6,7 +6,7 @@ import msgspec
 
 from .log.errors import Code, RuleError
 from .log.signing import Receipt, Succession
-from .log.wire import Count, Hex32, MemberNumber, Message, Name, Struct, Uuid, decode
+from .log.wire import Count, Hex32, Instant, MemberNumber, Message, Name, Struct, Uuid, decode
 from .scene.commands import AnySceneCommand
 from .scene.events import OwnSceneEvent
 from .scene.peeking import Peek, Shown
@@ -143,6 +143,13 @@ class Presence(Message, frozen=True):
     seats: tuple[bool, ...]
 
 
+class Time(Message, frozen=True):
+    """The house's clock, for a connection that asked with `?notices=time`. While `stopped`, no seat is charged."""
+
+    at: Instant
+    stopped: bool = False
+
+
 class Error(Message, frozen=True):
     """`step` is that of the refused command. For a repeat, `result` is the event that the first copy gave."""
 
@@ -154,7 +161,7 @@ class Error(Message, frozen=True):
 
 AnyOpening = Create | Join | Match | Rematch | Found | Enter | Resume | Watch
 FromClient = AnyOpening | Attest | Ping | Guide | Peek | AnyCommand | AnySceneCommand
-FromHouse = Hello | Waiting | Welcome | Presence | Receipt | Guidance | Shown | Error | AnyEvent | OwnSceneEvent
+FromHouse = Hello | Waiting | Welcome | Presence | Time | Receipt | Guidance | Shown | Error | AnyEvent | OwnSceneEvent
 
 
 class _Versioned(msgspec.Struct):

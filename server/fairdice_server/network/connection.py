@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, cast
+from urllib.parse import parse_qs
 
 from websockets.exceptions import PayloadTooBig
 from websockets.frames import CloseCode, Frame, Opcode
@@ -225,6 +226,7 @@ class Connection(asyncio.Protocol):
             session = self._session = Session(server.house, server.lobby, caller, self._transport, self.close)
             session.refusal, self._drop_at = self._refusal, None
             session.wait_until = time.monotonic() + server.config.greeting_timeout
+            session.wants_time = "time" in parse_qs(request.path.partition("?")[2]).get("notices", [""])[0].split(",")
             session.write(server.hello)
 
     async def _answer_http(self, request: Request, address: Address) -> None:

@@ -11,7 +11,7 @@ from itertools import accumulate
 from fairdice_protocol.guidance import guidance
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.wire import Message, encode
-from fairdice_protocol.messages import Attest, Error, Guide, Opening, Ping, Waiting, Welcome, decode_from_client
+from fairdice_protocol.messages import Attest, Error, Guide, Opening, Ping, Time, Waiting, Welcome, decode_from_client
 from fairdice_protocol.scene.commands import SceneCommand
 from fairdice_protocol.scene.dealer import SceneDealer
 from fairdice_protocol.scene.peeking import Peek
@@ -42,7 +42,7 @@ class Session:
     __slots__ = (
         "_close", "_house", "_lobby", "_opening", "_parting", "_room", "_seat", "_task",
         "allowance", "caller", "cursor", "earlier_holders", "gone", "refusal", "since", "transport", "wait_until",
-        "writable",
+        "wants_time", "writable",
     )  # fmt: skip
 
     def __init__(
@@ -53,6 +53,7 @@ class Session:
         self.earlier_holders = 0  # How many tokens had this seat before this one.
         self.writable = True
         self.gone = False
+        self.wants_time = False
         self.cursor = 0  # The number of the next event to send.
         self.allowance = house.config.limits.message_rate
         self.refusal: RuleError | None = None  # The answer to any opening, if the caller is past a limit.
@@ -237,6 +238,7 @@ class Session:
             else:
                 self._command_after_stall(message)
         elif isinstance(message, Ping):
+            self._tell_time()
             self.send(room.presence() if room else Waiting())
         elif isinstance(message, Opening):
             if self.refusal:  # Told at the next tick, so that a loop of reconnections turns slowly.
@@ -290,6 +292,7 @@ class Session:
             return self.dismiss(Code.TOO_MANY_SPECTATORS, f"a table may have {most} spectators")
         self.cursor, self._opening = min(seen, room.stored), None
         self.send(Welcome(room.id, seat, room.stored, room.receipt(seen) if seen else None))
+        self._tell_time()
         room.sessions.append(self)
         if seat is None:
             self.send(room.presence())
@@ -297,6 +300,11 @@ class Session:
             room.announce_presence()
         self._house.on_seating(room, seat)
         return self.catch_up()
+
+    def _tell_time(self) -> None:
+        if self.wants_time:
+            ledger = self._house.ledger
+            self.send(Time(ledger.committed_at, stopped=True) if ledger.failing else Time(self._house.clock()))
 
     def _reply(self, error: Error) -> None:
         """A refusal can tell of events that are not durable yet, so it waits for them."""
