@@ -20,6 +20,7 @@ from .errors import (
     UntrustedHouse,
     WitnessError,
 )
+from .house_clock import TimeLeft
 from .result import Result
 from .scenes.entrance import enter_scene, found_scene, join_scene, resume_scene, watch_scene
 from .scenes.member import Member
@@ -52,6 +53,7 @@ __all__ = [
     "Sheets",
     "Spectator",
     "Spell",
+    "TimeLeft",
     "Timing",
     "Turn",
     "Unreachable",

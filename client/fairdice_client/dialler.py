@@ -8,6 +8,7 @@ import time
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
+from fairdice_protocol.loopback import is_loopback
 from fairdice_protocol.messages import MAX_EVENT_BYTES
 from fairdice_protocol.text import printable
 
@@ -30,7 +31,7 @@ class Dialler:
     def __init__(self, address: str, keepalive: float) -> None:
         self.down_since: float | None = time.monotonic()
         self.last_failure = "no answer"
-        self._uri = "ws" + address.removeprefix("http")
+        self._uri = "ws" + address.removeprefix("http") + "?notices=time"
         self._keepalive = keepalive
         self._first_attempt = True
 
@@ -44,6 +45,7 @@ class Dialler:
             try:
                 return await connect(
                     self._uri,
+                    proxy=None if is_loopback(self._uri) else True,  # True is the one that the environment names.
                     compression=None,
                     open_timeout=self._keepalive,
                     ping_interval=self._keepalive,
@@ -53,5 +55,5 @@ class Dialler:
                     max_queue=256,
                     logger=_SILENT,
                 )
-            except (OSError, EOFError, WebSocketException) as error:
+            except (OSError, EOFError, ImportError, WebSocketException) as error:  # SOCKS needs another package.
                 self.last_failure = printable(str(error)) or "no answer"

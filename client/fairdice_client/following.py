@@ -18,11 +18,12 @@ from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.signing import Receipt, same_house
 from fairdice_protocol.log.state import LogState
 from fairdice_protocol.log.wire import Message, encode
-from fairdice_protocol.messages import Attest, Enter, Error, Hello, Presence, Welcome, decode_from_house
+from fairdice_protocol.messages import Attest, Enter, Error, Hello, Ping, Presence, Time, Welcome, decode_from_house
 from fairdice_protocol.table.settings import WEEK
 
 from .dialler import EAGER_SECONDS, Dialler
 from .errors import FairdiceError, HouseCaught, HouseSilent, Refused, Unreachable, UntrustedHouse, WitnessError
+from .house_clock import HouseClock
 from .options import Options
 from .witness import Entry, Intended, Order, Saw, Sent, Witness
 from .witnessing import Intent, LogChecker
@@ -50,13 +51,15 @@ class Follower[C: LogChecker[Any]]:
         self._reached = False
         self._catch_up_to: int | None = None  # The log's length at this connection's welcome.
         self._progress_at = time.monotonic()
+        self._house_clock = HouseClock(options.clock)
 
     async def __aenter__(self) -> Self:
         try:
             self._recall()
             if not self.closed:
                 self._dialler = Dialler(self.address, self._options.keepalive)
-                self._tasks = [asyncio.create_task(work) for work in (self._follow(), self._watch_for_silence())]
+                jobs = self._follow(), self._watch_for_silence(), self._ask_the_time()
+                self._tasks = [asyncio.create_task(job) for job in jobs]
                 for task in self._tasks:
                     task.add_done_callback(self._note_failure)
                 await self.until(self._is_settled)
@@ -241,12 +244,14 @@ class Follower[C: LogChecker[Any]]:
                 raise self._caught(error) from None
             finally:
                 self._socket = self._catch_up_to = None
+                self._house_clock.disconnected()
                 self._wake()
                 await socket.close()
 
     async def _converse(self, socket: ClientConnection) -> None:
         self._greet(await socket.recv(decode=False))
         opening = replace(self._checker.intended.opening, seen=len(self._checker.seen))
+        self._house_clock.asked()
         await socket.send(encode(opening), text=True)
         was_current = False
         while not self.closed:
@@ -255,11 +260,14 @@ class Follower[C: LogChecker[Any]]:
             if isinstance(message, Event):
                 self._see(message, data)
                 self._progress_at = time.monotonic()
+                if was_current:
+                    self._house_clock.saw_new_event(message.at)
             elif isinstance(message, Error) and message.step is None:
                 return self._opening_refused(message)
             else:
                 await self._take_notice(message)
             if self._is_current:
+                self._house_clock.connected()
                 await self._do_what_is_owed(reconnected=not was_current)
                 was_current = True
             self._wake()
@@ -302,7 +310,10 @@ class Follower[C: LogChecker[Any]]:
                 self._keep(message)
             case Presence():
                 self.presence = message.seats
+            case Time():
+                self._house_clock.told(message)
             case messages.Waiting():
+                self._house_clock.queued()
                 self._dialler.down_since = None
             case Error(code=Code.UNAVAILABLE):
                 self.reconnect()  # Which waits, and then sends again all that is unanswered.
@@ -333,11 +344,22 @@ class Follower[C: LogChecker[Any]]:
             with suppress(ConnectionClosed):
                 await self._socket.send(encode(message), text=True)
 
+    async def _ask_the_time(self) -> None:
+        while not self.closed and not self._checker_type.of_scenes:  # A scene has no seats' clocks.
+            await asyncio.sleep(0.25)
+            if self._house_clock.should_ask:
+                self._house_clock.asked()
+                await self._send(Ping())
+
     async def _watch_for_silence(self) -> None:
-        patience = self._options.patience
+        patience, now = self._options.patience, time.monotonic()
         while not self.closed:
             await asyncio.sleep(min(patience / 4, 0.5))
-            now, table = time.monotonic(), self._checker.state
+            before, now, table = now, time.monotonic(), self._checker.state
+            away = self._dialler.down_since or self._house_clock.stopped_at
+            if away and self._reached and self._options.reconnect_forever:
+                self._progress_at = min(self._progress_at + now - before, now)
+                continue
             outage = now - (self._dialler.down_since or now)
             if outage > (patience if self._reached else min(patience, EAGER_SECONDS)):
                 reason = f"cannot reach the house at {self.address}: {self._dialler.last_failure}"

@@ -20,6 +20,7 @@ class Options:
     address: str | None = None  # Where the house is now, if it has moved. Its key must be the same.
     house_key: str | None = None  # Trusted instead of the key pinned on first use.
     patience: float = 300.0  # Seconds that the house may stay away, or late, before the client gives up.
+    reconnect_forever: bool = False  # Once the house has been reached, time that it is away uses up no patience.
     keepalive: float = 10.0  # Seconds between pings, and how long each may take.
     clock: Callable[[], int] = lambda: time.time_ns() // 1_000_000  # By which a round's beacon must be yet to come.
 
@@ -30,6 +31,7 @@ class ConnectionOptions(TypedDict, total=False):
     device: Device
     house_key: str | None
     patience: float
+    reconnect_forever: bool
     keepalive: float
     clock: Callable[[], int]
 

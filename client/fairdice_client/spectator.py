@@ -10,6 +10,7 @@ from fairdice_protocol.table.state import PLAYING, Table
 from .checker import Checker
 from .errors import GameOver
 from .following import Follower
+from .house_clock import TimeLeft
 from .result import Result
 
 
@@ -21,6 +22,10 @@ class Spectator(Follower[Checker]):
         """The checked state: settings, players, games, referee and clocks. Read it, but do not change it."""
         assert self._checker.state is not None, "enter the `async with` block first"
         return self._checker.state
+
+    def time_left(self, seat: int) -> TimeLeft:
+        """That seat's clock now, by the house's time. It stands still while the house is away."""
+        return self._house_clock.time_left(self.table, seat)
 
     async def result(self) -> Result:
         """Waits for the table to close."""

@@ -14,10 +14,12 @@ from fairdice_protocol.tabletop.rounds.making import SealedRound
 
 from . import entrance
 from .following import Follower
+from .house_clock import TimeLeft
 from .scenes import entrance as scene_entrance
 from .scenes.member import Member as AsyncMember
 from .seat import Seat as AsyncSeat
 from .spectator import Host as AsyncHost
+from .spectator import Spectator as AsyncSpectator
 
 
 def _blocking[**P, T](
@@ -74,7 +76,20 @@ class _Blocking[F: Follower[Any]]:
             future.cancel()  # After Ctrl-C, the call must not go on in the background.
 
 
-class Seat(_Blocking[AsyncSeat]):
+class Spectator[S: AsyncSpectator](_Blocking[S]):
+    """`fairdice_client.Spectator`, for a `with` block."""
+
+    result = _blocking(AsyncSpectator.result)
+
+    def time_left(self, seat: int) -> TimeLeft:
+        return self._inner.time_left(seat)
+
+    @property
+    def table(self) -> Table:
+        return self._inner.table
+
+
+class Seat(Spectator[AsyncSeat]):
     """`fairdice_client.Seat`, for a `with` block."""
 
     my_turn = _blocking(AsyncSeat.my_turn)
@@ -83,7 +98,6 @@ class Seat(_Blocking[AsyncSeat]):
     act = _blocking(AsyncSeat.act)
     stop = _blocking(AsyncSeat.stop)
     leave = _blocking(AsyncSeat.leave)
-    result = _blocking(AsyncSeat.result)
 
     def games(self) -> Iterator[Game]:
         games = self._inner.games()
@@ -110,25 +124,16 @@ class Seat(_Blocking[AsyncSeat]):
         return self._inner.invitation
 
     @property
-    def table(self) -> Table:
-        return self._inner.table
-
-    @property
     def game(self) -> Game | None:
         return self._inner.game
 
 
-class Host(_Blocking[AsyncHost]):
+class Host(Spectator[AsyncHost]):
     """`fairdice_client.Host`, for a `with` block."""
 
     roll = _blocking(AsyncHost.roll)
     stop = _blocking(AsyncHost.stop)
     leave = _blocking(AsyncHost.leave)
-    result = _blocking(AsyncHost.result)
-
-    @property
-    def table(self) -> Table:
-        return self._inner.table
 
 
 class Member(_Blocking[AsyncMember]):
@@ -177,6 +182,8 @@ match = _entrance(entrance.match, Seat)
 resume = _entrance(entrance.resume, Seat)
 take_over = _entrance(entrance.take_over, Seat)
 enter = _entrance(entrance.enter, Seat)
+watch = _entrance(entrance.watch, Spectator[AsyncSpectator])
+spectate = _entrance(entrance.spectate, Spectator[AsyncSpectator])
 host = _entrance(entrance.host, Host)
 found_scene = _entrance(scene_entrance.found_scene, Member)
 join_scene = _entrance(scene_entrance.join_scene, Member)

@@ -9,6 +9,7 @@ from pathlib import Path
 import fairdice_client as fairdice
 from fairdice_client import Device, DiceRules, Result, Seat
 from fairdice_client.bots.bot import Bot
+from fairdice_client.options import ConnectionOptions
 from fairdice_client.witness import is_resumable
 from fairdice_protocol.verdict import Verdict
 from fairdice_server import Config, Server
@@ -98,20 +99,21 @@ async def _online(options: argparse.Namespace) -> Verdict:
 
 
 async def _way_in(options: argparse.Namespace) -> Seat:
+    connection: ConnectionOptions = {"house_key": options.house_key, "reconnect_forever": True}
     if options.resume is not None:
         path = options.resume or next(filter(is_resumable, Device().witnesses()), None)
         if path is None:
             raise Failure("this device has no unfinished match")
-        return fairdice.resume(path, house_key=options.house_key)
+        return fairdice.resume(path, **connection)
     if "#" in options.url:
         offered = await fairdice.settings_of(options.url, house_key=options.house_key)
         check_agreed(options, offered)
         _require_backgammon(offered)
-        return fairdice.join(options.url, name=options.name, house_key=options.house_key)
+        return fairdice.join(options.url, name=options.name, **connection)
     if options.lobby:
         print("Waiting for someone with the same settings…")
     enter = fairdice.match if options.lobby else fairdice.create
-    return enter(options.url, settings_from(options, "backgammon"), name=options.name, house_key=options.house_key)
+    return enter(options.url, settings_from(options, "backgammon"), name=options.name, **connection)
 
 
 def _require_backgammon(settings: fairdice.Settings) -> None:
