@@ -1,4 +1,5 @@
-"""Referees a .mat file from any site. Exit status: 0 every play is legal, 1 one is not, 2 unreadable."""
+"""Referees a .mat file from any site. Exit status: 0 every play is legal, 1 one is not, 2 unreadable,
+3 legal so far, but the file stops in the middle of a game."""
 
 import json
 import sys
@@ -9,7 +10,8 @@ from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Parser
-from ..files import Unreadable, read_text
+from ..files import Unreadable
+from ..match_files import read_match_text
 
 
 def run(arguments: list[str]) -> int:
@@ -19,8 +21,9 @@ def run(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     reply: dict[str, object]
     try:
-        replay = replay_mat(read_text(options.file))
-        verdict, reply, lines = Verdict.VERIFIED, _reply(replay), _lines(replay)
+        replay = replay_mat(read_match_text(options.file))
+        verdict = Verdict.INCOMPLETE if replay.unfinished else Verdict.VERIFIED
+        reply, lines = _reply(replay), _lines(replay)
     except IllegalInMat as error:
         faults = [error, *error.later]
         reply = {"errorCode": "illegal_play", "line": error.line, "reason": error.reason}
@@ -34,12 +37,15 @@ def run(arguments: list[str]) -> int:
     if options.json:
         print(json.dumps({"ok": verdict is Verdict.VERIFIED, **reply}))
     else:
-        print(*map(printable, lines), sep="\n", file=sys.stdout if verdict is Verdict.VERIFIED else sys.stderr)
+        failed = verdict in (Verdict.INVALID, Verdict.UNREADABLE)
+        print(*map(printable, lines), sep="\n", file=sys.stderr if failed else sys.stdout)
     return verdict
 
 
 def _reply(replay: Replay) -> dict[str, object]:
     return {
+        **({"errorCode": "unfinished"} if replay.unfinished else {}),
+        "unfinished": replay.unfinished,
         "score": replay.score,
         "players": replay.players,
         "matchLength": replay.match_length,
@@ -55,5 +61,14 @@ def _lines(replay: Replay) -> list[str]:
     for number, result in enumerate(replay.results, 1):
         outcome = f"{replay.players[result.winner]} wins {result.points} ({result.how})" if result else "no score"
         lines.append(f"  Game {number}: {outcome}")
+    if replay.unfinished:
+        lines.append(f"  Game {len(replay.results) + 1}: unfinished")
     lines += [f"Note on line {note.line}: {note.text}" for note in replay.notes]
-    return [*lines, "Every play is legal. Score: {}-{}. A .mat file cannot prove its dice.".format(*replay.score)]
+    score = "{}-{}".format(*replay.score)
+    if replay.unfinished:
+        outcome = f"The match is unfinished. Every play so far is legal. Score: {score}."
+    elif max(replay.score) < replay.match_length:
+        outcome = f"Every play is legal. Score: {score}, with no winner of the match in this file."
+    else:
+        outcome = f"Every play is legal. Score: {score}."
+    return [*lines, f"{outcome} A .mat file cannot prove its dice."]

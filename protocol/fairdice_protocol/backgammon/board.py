@@ -71,6 +71,11 @@ class Board(bytes):
         """The point of the mover's last checker, which is `OFF` once the mover has won."""
         return len(self[:_SIDE].rstrip(b"\0")) - 1
 
+    @property
+    def shut_out(self) -> bool:
+        """The mover is on the bar against a closed board, so no roll can move."""
+        return bool(self[BAR]) and min(self.theirs[1 : HOME + 1]) > 1
+
     def moved(self, source: int, target: int) -> Board:
         """Moves one checker, and sends a blot that it lands on to the bar. Checks nothing."""
         cells = bytearray(self)

@@ -142,15 +142,19 @@ class Match:
 
     def may_beaver(self, seat: int) -> bool:
         offered = self.phase == "double" and seat == self.actor
-        return offered and self.rules.beaver and self.cube * 4 <= self.rules.cube_limit
+        return offered and self.rules.beaver and not self._against_turning(4)
 
     def beaver(self, seat: int) -> None:
         """Takes, redoubles at once and keeps the cube. The doubler has no say."""
         self._require_offer(seat, "double")
-        if not self.may_beaver(seat):
-            raise IllegalAction(self._past_the_limit() if self.rules.beaver else "these rules allow no beavers")
-        self.take(seat)
-        self.cube *= 2
+        if not self.rules.beaver:
+            raise IllegalAction("these rules allow no beavers")
+        self._turn_cube(4)
+        self.phase, self.cube_owner = "roll", seat
+
+    def raccoon(self) -> None:
+        """Redoubles after a beaver. Our tables offer none, but other sites' match files hold them."""
+        self._turn_cube(2)
 
     def highest_level(self) -> int:
         """What a win can count for as the cube stands: 1 a single game, 2 a gammon, 3 a backgammon."""
@@ -223,12 +227,16 @@ class Match:
             return "your opponent owns the cube"
         if 0 < self.rules.match_length <= self.score[seat] + self.cube:
             return "the cube is dead: winning this game already wins you the match"
-        if self.cube * 2 > self.rules.cube_limit:
-            return self._past_the_limit()
-        return None
+        return self._against_turning(2)
 
-    def _past_the_limit(self) -> str:
-        return f"the cube may not go above {self.rules.cube_limit}"
+    def _against_turning(self, factor: int) -> str | None:
+        limit = self.rules.cube_limit
+        return f"the cube may not go above {limit}" if self.cube * factor > limit else None
+
+    def _turn_cube(self, factor: int) -> None:
+        if reason := self._against_turning(factor):
+            raise IllegalAction(reason)
+        self.cube *= factor
 
 
 def level_lost(loser: Board) -> int:

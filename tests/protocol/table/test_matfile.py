@@ -21,3 +21,17 @@ def test_beavers_resignations_and_a_forfeit_survive_export():
     bench.take_turn().roll().send(0, commands.Leave)
     assert sum(bench.match.score) == 8 + 3
     assert replay_mat(mat_text(bench.table.log.events)).score == bench.match.score
+
+
+@pytest.mark.parametrize("scheme", ["sealed", "blind"])
+@pytest.mark.parametrize("length", [0, 7])
+@pytest.mark.parametrize("leaver", [0, 1])
+def test_a_forfeit_at_any_moment_keeps_its_winner(scheme, length, leaver):
+    for turns in range(5):
+        bench = Bench(names=("N" * 30, "S,12"), scheme=scheme, rules=preset("backgammon", length))
+        for _ in range(turns):
+            bench.take_turn()
+        bench.send(leaver, commands.Leave)
+        replay = replay_mat(mat_text(bench.table.log.events))
+        assert (replay.score, replay.notes, replay.unfinished) == (bench.match.score, [], False)
+        assert replay.players == ("N" * 28, "S 12")

@@ -14,6 +14,10 @@ class UnreadableMat(MatError):
     """The text is no match file, or it is cut or garbled."""
 
 
+class NotAMat(UnreadableMat):
+    """Nothing in the text says that it is meant as a match file."""
+
+
 class IllegalInMat(MatError):
     """The first action in a file that the rules forbid. `later` holds the others that could be found."""
 

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..board import BAR, OFF, Board
 from ..match import GameResult, Match
-from ..notation import WrittenPlay, resolve_play
+from ..notation import resolve_play
 from ..plays import legal_plays
 from ..rules import BackgammonRules, IllegalAction
 from .errors import IllegalInMat, UnreadableMat
-from .reading import Entry, MatFile, MatGame, MatRoll, read_mat
+from .following import moved_freely
+from .reading import ENDINGS, Entry, MatFile, MatGame, MatRoll, read_mat
 
-_ENDINGS = ("resign", "win")
 # Judging an illegal play means listing every legal one, and four characters are enough to write it.
 _MAX_FOLLOWED = 100
 
@@ -32,6 +31,7 @@ class Replay(NamedTuple):
     results: list[GameResult | None]  # None for a game that ended with no score.
     rolls: list[MatRoll]
     notes: list[Note]
+    unfinished: bool  # The file stops in the middle of a game, which `results` leaves out.
 
     @property
     def match_length(self) -> int:
@@ -46,7 +46,7 @@ def replay_mat(text: str) -> Replay:
     except IllegalInMat as fault:
         # Half of a legal play is an illegal one, and a cut file must not read as cheating.
         last = file.games[-1].entries[-1:]
-        if last and last[0].line == fault.line and last[0].action == "roll" and not text.endswith(("\n", "\r")):
+        if last and last[0].line == fault.line and text[-1] not in "\r\n" and last[0].action not in ENDINGS:
             raise UnreadableMat(fault.line, "the file is cut off in the middle of a game") from None
         raise
     if replay.notes and file.rules.cube and not file.rules.match_length and "jacoby" not in file.tags:
@@ -67,7 +67,7 @@ class _Referee:
         self._previous: Entry | None = None
 
     def replay(self) -> Replay:
-        results = []
+        results: list[GameResult | None] = []
         try:
             for game in self._file.games:
                 results.append(self._replay_game(game))
@@ -77,7 +77,10 @@ class _Referee:
         if self._faults:
             first, *later = self._faults
             raise IllegalInMat(first.line, first.reason, later)
-        return Replay(self._file.players, self._match.rules, self._match.score, results, self._file.rolls, self._notes)
+        file, match = self._file, self._match
+        if unfinished := match.phase != "over":
+            results.pop()
+        return Replay(file.players, match.rules, match.score, results, file.rolls, self._notes, unfinished)
 
     def _replay_game(self, game: MatGame) -> GameResult | None:
         match = self._match
@@ -91,7 +94,7 @@ class _Referee:
         self._previous = None
         actions = list(game.entries)
         endings: list[Entry] = []
-        while actions and actions[-1].action in _ENDINGS:
+        while actions and actions[-1].action in ENDINGS:
             endings.append(actions.pop())
         earlier_faults = len(self._faults)
         for entry in actions:
@@ -112,7 +115,7 @@ class _Referee:
     def _act(self, entry: Entry, *, last: bool) -> None:
         match, seat = self._match, entry.seat
         previous = self._previous.action if self._previous else None
-        if entry.action in _ENDINGS or seat is None:
+        if entry.action in ENDINGS or seat is None:
             raise UnreadableMat(entry.line, f"the game goes on after {entry.text!r}")
         if previous == "drop":
             raise IllegalAction("the game ended when the double was dropped")
@@ -124,9 +127,7 @@ class _Referee:
         elif previous == "beaver":
             # Other sites let the doubler answer a beaver: by taking, by dropping or with a raccoon.
             if entry.action == "beaver":
-                if match.cube * 2 > match.rules.cube_limit:
-                    raise IllegalAction(f"the cube may not go above {match.rules.cube_limit}")
-                match.cube *= 2
+                match.raccoon()
                 _check_cube(entry, match.cube)
             elif entry.action == "drop":
                 match.cube //= 2
@@ -148,6 +149,8 @@ class _Referee:
         if match.phase == "roll" and seat != match.turn:
             raise IllegalAction("it is the other player's turn")
         match.roll(dice)
+        if entry.marked_illegal:
+            raise IllegalAction("the file itself marks it so")
         board = match.board(seat)
         if entry.play is None and legal_plays(board, dice, match.rules):
             if last:
@@ -162,7 +165,7 @@ class _Referee:
         if match.phase == "play" and entry.action == "roll" and entry.seat == match.turn:
             assert match.turn is not None
             with suppress(IllegalAction):
-                after = _moved_freely(match.board(match.turn), entry.play or WrittenPlay((), 0))
+                after = moved_freely(match.board(match.turn), entry)
                 match.set_position(1 - match.turn, after.flip())
                 return True
         return False
@@ -171,31 +174,60 @@ class _Referee:
         match = self._match
         win, resignation = endings.get("win"), endings.get("resign")
         result = match.result
-        if result is None:
-            if self._previous and self._previous.action == "drop":
-                assert self._previous.seat is not None
-                result = GameResult(1 - self._previous.seat, match.cube, "drop")
-            elif win and win.number:
-                winner = 1 - resignation.seat if resignation and resignation.seat is not None else win.seat
-                if winner is None:
-                    raise UnreadableMat(win.line, "the columns are lost, so this line does not show who won")
-                result = GameResult(winner, win.number, "resignation")
-            elif not (win or game.no_score):
-                line = game.entries[-1].line if game.entries else game.line
-                raise UnreadableMat(line, "the game stops with no 'Wins' line: the file is cut or unfinished")
+        if result is None and self._previous and self._previous.action == "drop":
+            assert self._previous.seat is not None
+            result = GameResult(1 - self._previous.seat, match.cube, "drop")
+        elif result is None and win and win.number:
+            result = GameResult(self._winner(win, resignation), win.number, "resignation")
+        elif result is None and not (win or game.no_score):
+            if game is self._file.games[-1]:
+                return None  # The match goes on.
+            line = game.entries[-1].line if game.entries else game.line
+            raise UnreadableMat(line, "the game stops with no 'Wins' line, and another follows it")
         if win and result:
-            self._compare(win, result)
+            if win.seat not in (None, result.winner):
+                self._notes.append(Note(win.line, f"the winner is {self._file.players[result.winner]!r}"))
+            if match.phase != "over" and (points := self._corrected_points(game, win, result.winner)):
+                result = result._replace(points=points)
+            elif win.number != result.points:
+                text = f"the file gives {win.number} for a {result.how} worth {result.points}"
+                self._notes.append(Note(win.line, text))
+                if match.phase != "over" and win.number:
+                    result = result._replace(points=win.number)
         if match.phase != "over":
-            if result and win and win.number:
-                result = result._replace(points=win.number)
             match.end_game(*(result[:2] if result else (None, 0)))
         return result
 
-    def _compare(self, win: Entry, result: GameResult) -> None:
-        if win.seat not in (None, result.winner):
-            self._notes.append(Note(win.line, f"the winner is {self._file.players[result.winner]!r}"))
-        if win.number != result.points:
-            self._notes.append(Note(win.line, f"the file gives {win.number} for a {result.how} worth {result.points}"))
+    def _winner(self, win: Entry, resignation: Entry | None) -> int:
+        loser = resignation.seat if resignation else None
+        if win.seat is None:
+            if loser is None:
+                raise UnreadableMat(win.line, "the columns are lost, so this line does not show who won")
+            return 1 - loser
+        if win.seat == loser:
+            name = self._file.players[win.seat]
+            self._notes.append(Note(win.line, f"{name!r} both resigns and wins in the file; the win is counted"))
+        return win.seat
+
+    def _corrected_points(self, game: MatGame, win: Entry, winner: int) -> int | None:
+        """In place of a figure that the game cannot be worth. For a match given up, programs write all sorts."""
+        match, written = self._match, win.number or 0
+        length, most = match.rules.match_length, max(3 * match.cube, match.most_at_stake())
+        rest = length - match.score[winner]
+        if length and written == rest:
+            return None
+        if written <= most and not (length and written > rest and written % match.cube):
+            return None
+        following = next((later for later in self._file.games if later.line > game.line), None)
+        if following and following.score[winner] > match.score[winner]:
+            points, source = following.score[winner] - match.score[winner], "as the next score line has it"
+        elif length:
+            points, source = rest, "the rest of the match"
+        else:
+            points, source = match.most_at_stake(), "the most that was at stake"
+        text = f"the file gives {written} points with the cube at {match.cube}; counted as {points}, {source}"
+        self._notes.append(Note(win.line, text))
+        return points
 
     def _fault(self, entry: Entry, error: IllegalAction) -> IllegalInMat:
         return IllegalInMat(entry.line, f"{' '.join(entry.text.split())!r} is illegal: {error}")
@@ -204,11 +236,3 @@ class _Referee:
 def _check_cube(entry: Entry, value: int) -> None:
     if entry.number not in (None, value):
         raise IllegalAction(f"the cube goes to {value}")
-
-
-def _moved_freely(board: Board, play: WrittenPlay) -> Board:
-    for source, target in sorted(play.hops, reverse=True):
-        if source == OFF or target == BAR or not board[source] or (target != OFF and board.opposing(target) > 1):
-            raise IllegalAction("the checkers cannot stand like that")
-        board = board.moved(source, target)
-    return board

@@ -12,7 +12,7 @@ from .tags import last_turn_tag, no_score_tag, tags_for
 _WIDTH = 33  # The longest play takes 31, and readers split the columns at two spaces.
 _MAX_NAME_BYTES = 28  # GNU Backgammon keeps 31.
 _UNPLAYED = "????"
-_RESERVED = frozenset(':;#"[]\\')
+_RESERVED = frozenset(':;#"[]\\,')
 
 
 class MatWriter:
@@ -20,9 +20,7 @@ class MatWriter:
 
     def __init__(self, rules: BackgammonRules, names: Sequence[str]) -> None:
         self._rules = rules
-        self._names = [_safe_name(name) or f"Seat {seat}" for seat, name in enumerate(names)]
-        if self._names[0].casefold() == self._names[1].casefold():
-            self._names[1] += " 2"
+        self._names = written_names(names)
         self._tags = {"Player 1": self._names[0], "Player 2": self._names[1], **tags_for(rules)}
         self._lines = ["", f" {rules.match_length} point match"]
         self._score = [0, 0]
@@ -87,7 +85,7 @@ class MatWriter:
         self._set_up()
 
     def text(self) -> str:
-        """The file so far. A game in progress has no last line, and so reads as cut."""
+        """The file so far. A game in progress has no last line, and so reads as unfinished."""
         tags = (f'; [{name} "{value}"]' for name, value in self._tags.items())
         return "\n".join([*tags, *self._lines, *self._rows(), "", ""])
 
@@ -111,7 +109,12 @@ class MatWriter:
         return [f"{number:3}) {left:{_WIDTH}}{right}".rstrip() for number, (left, right) in enumerate(rows, 1)]
 
 
+def written_names(names: Sequence[str]) -> tuple[str, str]:
+    left, right = (_safe_name(name) or f"Seat {seat}" for seat, name in enumerate(names))
+    return left, f"{right} 2" if left.casefold() == right.casefold() else right
+
+
 def _safe_name(name: str) -> str:
-    """A name on one line, without the characters that mark scores, tags and comments."""
+    """A name on one line, without the characters that mark scores, ratings, tags and comments."""
     kept = "".join(char if char.isprintable() and char not in _RESERVED else " " for char in name)
     return " ".join(kept.split()).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip()

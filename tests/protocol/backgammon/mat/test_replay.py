@@ -132,8 +132,10 @@ def test_one_defect(old, new, error, message):
 def test_a_cut_file_is_never_illegal():
     for end in range(len(SAMPLE)):
         if not re.search(r"Wins \d point.*\s*$", SAMPLE[:end]):
-            with pytest.raises(UnreadableMat):
-                replay_mat(SAMPLE[:end])
+            with suppress(UnreadableMat):
+                assert replay_mat(SAMPLE[:end]).unfinished
+    with pytest.raises(UnreadableMat, match="cut off"):
+        replay_mat(SAMPLE[: SAMPLE.index("=> 2")] + "=> 1")
 
 
 @pytest.mark.parametrize(
