@@ -1,16 +1,25 @@
 import json
+import os
 import random
 import shutil
+import signal
 
 import pytest
 
-from fairdice_cli.auditing.examination import Examined, GameDice, Sample, examine
+from fairdice_cli.auditing import examination
+from fairdice_cli.auditing.examination import Examined, examine
 from fairdice_cli.auditing.findings import FALSE_ALARM_RATE, Audit
+from fairdice_cli.auditing.games import GameDice, Sample
 from fairdice_client import Result, preset
 from fairdice_protocol.dice.statistics import binomial_p_value
+from fairdice_protocol.log.wire import encode
+from fairdice_protocol.scene.files import scene_files
+from fairdice_protocol.table import commands
 from fairdice_protocol.table.matfile import mat_text
 from fairdice_protocol.verdict import Verdict
-from tests.support.needs import ROOT
+from tests.protocol.backgammon.mat.samples import HEAD, ROWS, SHUT_OUT, WINS
+from tests.support.needs import ROOT, shared_data
+from tests.support.scenes import Stage
 from tests.support.tables import Bench
 
 
@@ -20,7 +29,7 @@ def thrown(chance, rolls, six=1 / 6):
 
 
 def flagged(*samples):
-    game = GameDice(b"", (True, 0), ("first", "second"), [*samples, Sample(b"", b"")], True)
+    game = GameDice(b"seal", ("first", "second"), [*samples, Sample(b"", b"")])
     return {
         finding.player: finding.sentence
         for finding in Audit([Examined("", Verdict.VERIFIED, "", (game,))]).findings
@@ -87,13 +96,139 @@ def test_a_folder_of_everything(cli, tmp_path):
     assert (run.status, run.json["files"]) == (0, {"verified": len(files) + 250, "unproved": 1})
     rolls = {(player["player"], player["proved"]): player["rolls"] for player in run.json["players"]}
     own = sum(roll.seat == 1 for game in bench.table.games for roll in game.rolls)
-    assert rolls["Işık", True] == rolls["Işık", False] == own
+    assert rolls["Işık", True] == own and len(rolls) == 3
     page = (tmp_path / "audit.html").read_text()
-    assert "<script>" not in page and "&lt;script&gt;" in page and page.count("<svg") == 6
+    assert "<script>" not in page and "&lt;script&gt;" in page and page.count("<svg") == 3
 
     for name, status in (("records/unfinished", 3), ("sealed/cut-off", 2), ("sealed/last-die-changed", 1)):
         shutil.copy(ROOT / f"vectors/{name}.json", tmp_path / "in")
         run = cli("audit", tmp_path / "in")
         assert run.status == status and name.split("/")[1] in run.out
-    assert "Işık (unproved)" in run.out
     assert cli("audit", tmp_path / "missing").status == 2
+
+
+def listed(cli, *paths):
+    players = cli("audit", *paths, "--json").json["players"]
+    return [(player["player"], player["proved"], player["rolls"], player["faces"]) for player in players]
+
+
+@pytest.mark.parametrize(
+    ("variant", "turns", "leaves"),
+    [("backgammon", None, False), ("tavla", None, False), ("backgammon", 7, True), ("tavla", 9, True)],
+)
+def test_a_record_its_copies_its_proofs_and_its_exports_count_once(cli, tmp_path, variant, turns, leaves):
+    bench = Bench(names=("Ann: the first,12", "B" * 40), rules=preset(variant, 2))
+    for _ in range(6):
+        bench.take_turn()
+    early_record, early_export = bench.record().to_json(), mat_text(bench.table.log.events)
+    for _ in range(turns or 0):
+        bench.take_turn()
+    bench.send(0, commands.Leave) if leaves else bench.play_out()
+    *_, record = saved(bench, tmp_path / "north")
+    alone = listed(cli, record)
+    saved(bench, tmp_path / "south")
+    (tmp_path / "early.json").write_bytes(early_record)
+    (tmp_path / "early.mat").write_text(early_export)
+    for name in ("match.mat", "match.txt"):
+        (tmp_path / name).write_text(cli("export", record).out)
+    assert len(alone) == 3 and listed(cli, tmp_path) == alone
+    assert listed(cli, *tmp_path.glob("*.mat"), tmp_path / "match.txt") == listed(cli, tmp_path / "match.mat")
+
+
+def test_proofs_and_their_export_count_once_without_the_record(cli, tmp_path):
+    bench = Bench(rules=preset("backgammon", 1)).play_out()
+    proof, _ = saved(bench, tmp_path)
+    (tmp_path / "match.mat").write_text(mat_text(bench.table.log.events))
+    assert listed(cli, proof, tmp_path / "match.mat") == listed(cli, proof)
+
+
+def test_a_player_has_one_name_in_a_cut_record_and_in_a_proof(cli, tmp_path):
+    bench = Bench(rules=preset("backgammon", 1)).take_turn().take_turn()
+    cut = bench.record().to_json()
+    *_, record = saved(bench.play_out(), tmp_path)
+    whole = listed(cli, record)
+    record.write_bytes(cut)
+    assert listed(cli, tmp_path) == whole
+
+
+def test_ratings_make_no_new_players_and_other_games_are_no_copies(cli, tmp_path):
+    for rating, rows in (("1490", ROWS), ("1502.5", ROWS.replace("43: 13/9 13/10", "64: 24/14"))):
+        (tmp_path / f"{rating}.mat").write_text(HEAD.replace(" : ", f",{rating} : ") + rows + WINS)
+    assert [row[:3] for row in listed(cli, tmp_path)] == [(None, False, 6), ("Bob", False, 4), ("Ann", False, 2)]
+
+
+def test_the_turns_of_a_player_who_is_shut_out_are_not_counted(cli, tmp_path):
+    (tmp_path / "live.mat").write_text(SHUT_OUT)
+    reply = cli("audit", tmp_path, "--json").json
+    # Bob's failures to enter count while a point is open, and his ten fillers do not.
+    assert not reply["unusual"] and [player["rolls"] for player in reply["players"]] == [21, 15, 6]
+    (tmp_path / "live.mat").write_text(SHUT_OUT.replace("31: 8/5 6/5", "31: 9/5    "))  # The board is lost.
+    assert not cli("audit", tmp_path, "--json").json["unusual"]
+
+
+def test_files_that_were_misread(cli):
+    found = shared_data("found")
+    run = cli("audit", found, "--json")
+    assert (run.status, run.json["files"], run.json["skipped"], run.json["unusual"]) == (0, {"unproved": 12}, 1, False)
+    assert not cli("audit", found / "closed-board-sixes.mat", "--json").json["unusual"]
+    assert listed(cli, found / "marked-illegal-play.mat")[0][2] == 4
+    assert {row[0] for row in listed(cli, *found.glob("rated-names-*"))} == {None, "Left", "Right"}
+
+
+def test_skipped_files_are_counted_and_known_formats_named(cli, tmp_path):
+    for name in ("a.sgf", "b.SGF", "c.xg", "notes.txt", "photo.png", "._match.mat"):
+        (tmp_path / name).write_bytes(b"\xff(;FF[4]GM[6])")
+    os.mkfifo(tmp_path / "pipe.json")
+    run = cli("audit", tmp_path)
+    assert run.status == 2 and "2 SGF, 1 XG, 4 other" in run.text
+    (tmp_path / "match.txt").write_bytes((HEAD + ROWS + WINS).replace("Ann", "Änn").encode("latin-1"))
+    reply = cli("audit", tmp_path, "--json").json
+    assert (reply["files"], reply["skipped"], reply["skippedKinds"]["SGF"]) == ({"unproved": 1}, 7, 2)
+    run = cli("audit", tmp_path, "--html", tmp_path / "page.html")
+    assert run.status == 0
+    for text in (run.out, (tmp_path / "page.html").read_text()):
+        assert "Skipped 7 files: 2 SGF, 1 XG, 4 other. Audit does not read SGF or XG files" in text
+
+
+def test_a_saved_scene_has_nothing_unreadable(cli, tmp_path):
+    stage = Stage(beacon="none").lock().land().close()
+    files = scene_files(stage.scene) | {"record.json": stage.record().to_json()}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    (tmp_path / "beacon.json").write_bytes(encode(stage.relay.beacon(1)))
+    reply = cli("audit", tmp_path, "--json").json
+    assert reply["skippedKinds"] == {"sealed round": 3} and "unreadable" not in reply["files"]
+    assert sum(reply["files"].values()) == 2
+
+
+def test_an_ordinary_total_does_not_deny_a_flagged_player():
+    chance = random.Random(4)
+    game = GameDice(b"seal", ("first", "second"), [thrown(chance, 600, six=six) for six in (1 / 3, 0)])
+    total, *players = Audit([Examined("", Verdict.VERIFIED, "", (game,))]).findings
+    assert total.sentence.startswith("Nothing unusual in the total") and all(player.unusual for player in players)
+
+
+@pytest.mark.parametrize("error", [MemoryError, ZeroDivisionError])
+def test_our_own_failure_costs_one_file(cli, tmp_path, monkeypatch, error):
+    def fail(file):
+        raise error
+
+    monkeypatch.setattr(examination, "games_in_mat", fail)
+    (tmp_path / "a.mat").write_text(HEAD + ROWS)
+    run = cli("audit", tmp_path, ROOT / "vectors/sealed/tied-opening.json", "--json")
+    assert (run.status, run.json["files"]) == (2, {"unreadable": 1, "verified": 1})
+
+
+def examine_or_die(path):
+    if path.endswith("203.json"):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return examine(path)
+
+
+def test_a_process_that_dies_costs_one_file(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("fairdice_cli.commands.audit.examine", examine_or_die)
+    for number in range(410):
+        shutil.copy(ROOT / "vectors/sealed/tied-opening.json", tmp_path / f"{number:03}.json")
+    run = cli("audit", tmp_path, "--json")
+    assert (run.status, run.json["files"]) == (2, {"unreadable": 1, "verified": 409})
+    assert run.json["problems"][0]["path"].endswith("203.json")

@@ -7,12 +7,19 @@ from typing import NamedTuple
 from fairdice_protocol.dice.statistics import TESTS_PER_SAMPLE, Measure, Measures, measure
 from fairdice_protocol.verdict import Verdict
 
-from .examination import Examined, GameDice, Sample
+from .copies import without_copies
+from .examination import OTHER, ROUND, WITNESS, Examined
+from .games import GameDice, Sample
+from .search import MATCH_FORMATS
 
 FALSE_ALARM_RATE = 0.01  # The chance that fair dice raise any flag in a whole audit, however many players it has.
 
 _FEWEST_ROLLS = 30
 _FACE_NAMES = ("ones", "twos", "threes", "fours", "fives", "sixes")
+_ADVICE = {
+    ROUND: "A round is checked as part of its scene's record, or alone by `fairdice verify`.",
+    WITNESS: "A witness is for `fairdice verify --witness`.",
+}
 
 
 class Finding(NamedTuple):
@@ -23,7 +30,8 @@ class Finding(NamedTuple):
 
     @property
     def title(self) -> str:
-        return (self.player or "All dice") + ("" if self.proved else " (unproved)")
+        name = "All dice" if self.player is None else self.player or "(no name)"
+        return name + ("" if self.proved else " (unproved)")
 
     @property
     def unusual(self) -> bool:
@@ -37,10 +45,12 @@ class Finding(NamedTuple):
     @property
     def sentence(self) -> str:
         if not self.unusual and self.rolls < _FEWEST_ROLLS:
-            return f"Only {self.rolls} rolls: too few to tell much."
+            return f"Only {counted(self.rolls, 'roll')}: too few to tell much."
         if not self.unusual:
             seen, expected, _ = self.measures.doubles
-            return f"Nothing unusual: {seen:,} doubles in {self.rolls:,} rolls, against {expected:,.0f} expected."
+            scope = " in the total" if self.player is None else ""  # One player's dice may be unusual all the same.
+            doubles = f"{counted(seen, 'double')} in {self.rolls:,} rolls"
+            return f"Nothing unusual{scope}: {doubles}, against {expected:,.0f} expected."
         name, (seen, expected, p_value) = min(
             self.rows, key=lambda row: (row[1].p_value, -abs(row[1].seen - row[1].expected))
         )
@@ -53,16 +63,18 @@ class Finding(NamedTuple):
 class Audit:
     def __init__(self, files: Iterable[Examined]) -> None:
         self.files: Counter[str] = Counter()
+        self.skipped: Counter[str] = Counter()
         self.problems: list[Examined] = []
-        games: dict[bytes, GameDice] = {}
+        games: list[GameDice] = []
         for file in files:
+            if file.skipped:
+                self.skipped[file.skipped] += 1
+                continue
             self.files["unproved" if file.verdict is None else str(file.verdict)] += 1
             if file.verdict:
                 self.problems.append(file)
-            for game in file.games:
-                if game.key not in games or game.rank > games[game.key].rank:
-                    games[game.key] = game
-        self.findings = _judge(games.values())
+            games += file.games
+        self.findings = _judge(without_copies(games))
         self.tests = TESTS_PER_SAMPLE * len(self.findings)
 
     @property
@@ -73,7 +85,21 @@ class Audit:
     @property
     def summary(self) -> str:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.files.most_common())
-        return f"Files: {counts}."
+        return f"Files: {counts}. {self.skipping}".rstrip()
+
+    @property
+    def skipping(self) -> str:
+        """Empty if no file was skipped."""
+        if not self.skipped:
+            return ""
+        sentence = f"Skipped {counted(self.skipped.total(), 'file')}"
+        if self.skipped.keys() == {OTHER}:
+            return f"{sentence} that audit does not read."
+        kinds = sorted(self.skipped, key=lambda kind: (kind == OTHER, kind))
+        sentences = [f"{sentence}: " + ", ".join(f"{self.skipped[kind]:,} {kind}" for kind in kinds) + "."]
+        if formats := [kind for kind in kinds if kind in MATCH_FORMATS.values()]:
+            sentences.append(f"Audit does not read {' or '.join(formats)} files: export those matches as .mat.")
+        return " ".join(sentences + [_ADVICE[kind] for kind in kinds if kind in _ADVICE])
 
     @property
     def method(self) -> str:
@@ -83,11 +109,16 @@ class Audit:
         )
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
 def _judge(games: Iterable[GameDice]) -> list[Finding]:
     """The totals first, then the flagged players, then the others by how much they rolled."""
     pools: dict[tuple[str | None, bool], list[Sample]] = defaultdict(list)
     for game in games:
-        pools[None, game.proved] += game.samples
+        if any(sample.faces for sample in game.samples):
+            pools[None, game.proved] += game.samples
         for player, sample in zip(game.players, game.samples, strict=False):
             if sample.faces:
                 pools[player, game.proved].append(sample)

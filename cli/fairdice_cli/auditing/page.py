@@ -4,7 +4,7 @@ from html import escape
 
 from fairdice_protocol.text import printable
 
-from .findings import Audit, Finding
+from .findings import FALSE_ALARM_RATE, Audit, Finding
 
 _STYLE = """
 :root { color-scheme: light dark; --ink: light-dark(#23201c, #ece7de); --bar: light-dark(#2f7d6d, #5fb8a5);
@@ -24,12 +24,13 @@ _PLOT_HEIGHT = 110
 def page(audit: Audit, findings: list[Finding]) -> str:
     problems = "".join(f"<li>{_text(f'{file.path}: {file.verdict}: {file.problem}')}</li>" for file in audit.problems)
     shown = f" Showing {len(findings):,} of {len(audit.findings):,} samples." * (len(findings) < len(audit.findings))
+    legend = f"Each bar is what was seen, and the line across it is what fair dice give on average. {audit.method}"
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Dice audit</title><style>{_STYLE}</style>
-<h1>Dice audit</h1><p>{audit.summary}{shown}</p><ul>{problems}</ul>
-<p>Each bar is what was seen, and the line across it is what fair dice give on average. {audit.method}</p>
+<h1>Dice audit</h1><p>{_text(audit.summary)}{shown}</p><ul>{problems}</ul>
+<p>{legend if findings else "There are no dice to test."}</p>
 <main>{"".join(map(_section, findings))}</main></html>
 """
 
@@ -50,7 +51,7 @@ def _chart(finding: Finding) -> str:
     bars, base = [], _PLOT_HEIGHT + 18
     for column, (name, measure) in enumerate(rows):
         left, top, mean = 6 + column * 54, base - measure.seen * scale, base - measure.expected * scale
-        flagged = finding.unusual and measure.p_value == finding.measures.p_value
+        flagged = measure.p_value < FALSE_ALARM_RATE
         bars.append(
             f'<rect class="{"unusual" * flagged}" x="{left + 4}" y="{top:.1f}" width="36" height="{base - top:.1f}"/>'
             f'<line x1="{left}" x2="{left + 44}" y1="{mean:.1f}" y2="{mean:.1f}"/>'

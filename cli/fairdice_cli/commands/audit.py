@@ -1,12 +1,11 @@
-"""Verifies proofs and records, reads .mat files too, and tests each player's dice against what fair dice give.
+"""Verifies proofs and records, reads match files too, and tests each player's dice against what fair dice give.
 The exit status is about the files, as for verify: unusual dice are reported, but do not change it."""
 
 import gc
 import json
-import os
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from fairdice_protocol.text import printable
@@ -15,14 +14,14 @@ from ..arguments import Failure, Parser, between
 from ..auditing.examination import Examined, examine
 from ..auditing.findings import FALSE_ALARM_RATE, Audit, Finding
 from ..auditing.page import page
-
-_FILES_PER_TASK = 200
+from ..auditing.search import search
+from ..auditing.workers import examine_all
 
 
 def run(arguments: list[str]) -> int:
     gc.disable()  # Nearly all that an audit makes, it keeps to the end.
     parser = Parser("audit", __doc__)
-    parser.add_argument("paths", metavar="PATH", nargs="+", help="a file, or a folder to search for .json and .mat")
+    parser.add_argument("paths", metavar="PATH", nargs="+", help="a file, or a folder of .json, .mat and .txt files")
     parser.add_argument("--json", action="store_true", help="print one line of JSON, with every player")
     parser.add_argument("--html", metavar="FILE", type=Path, help="also write a page with charts")
     parser.add_argument(
@@ -33,12 +32,12 @@ def run(arguments: list[str]) -> int:
         help="players to show besides the flagged (default: 10)",
     )
     options = parser.parse_args(arguments)
-    paths = sorted({file for path in options.paths for file in _files_in(path)})
-    if not paths:
-        raise Failure("there are no .json or .mat files there")
-    if options.html and options.html.exists() and options.html.suffix.lower() in (".json", ".mat"):
+    paths, settled = search(options.paths)
+    if options.html and options.html.exists() and options.html.suffix.lower() in (".json", ".mat", ".txt"):
         raise Failure(f"--html would overwrite {options.html}; give it the name of a page")
-    audit = Audit(_with_progress(_examine_all(paths), len(paths)))
+    audit = Audit(chain(settled, _with_progress(examine_all(paths, examine), len(paths))))
+    if not audit.files:
+        raise Failure(f"there is no proof, record or match file there. {audit.skipping}".rstrip())
     always = sum(finding.player is None or finding.unusual for finding in audit.findings)
     shown = audit.findings[: always + options.top]
     print(json.dumps(_reply(audit)) if options.json else "\n".join(_lines(audit, shown)))
@@ -48,26 +47,6 @@ def run(arguments: list[str]) -> int:
         except OSError as error:
             raise Failure(f"cannot write {options.html}: {error.strerror}") from None
     return audit.verdict
-
-
-def _files_in(path: str) -> Iterator[str]:
-    if not os.path.isdir(path):
-        yield path
-    for folder, _, names in os.walk(path, onerror=_cannot_list if os.path.isdir(path) else None):
-        wanted = (name for name in names if name.lower().endswith((".json", ".mat")) and not name.startswith("."))
-        yield from (os.path.join(folder, name) for name in wanted)
-
-
-def _cannot_list(error: OSError) -> None:
-    raise Failure(f"cannot list {error.filename}: {error.strerror}")
-
-
-def _examine_all(paths: list[str]) -> Iterator[Examined]:
-    if len(paths) <= _FILES_PER_TASK:
-        yield from map(examine, paths)
-    else:
-        with ProcessPoolExecutor() as pool:
-            yield from pool.map(examine, paths, chunksize=_FILES_PER_TASK)
 
 
 def _with_progress(files: Iterator[Examined], total: int) -> Iterator[Examined]:
@@ -92,7 +71,7 @@ def _lines(audit: Audit, shown: list[Finding]) -> Iterator[str]:
         yield "  expected" + "".join(f"{measure.expected:>10,.{int(measure.expected < 1e4)}f}" for measure in measures)
         yield "  p       " + "".join(f"{measure.p_value:>10.2g}" for measure in measures)
     if hidden := len(audit.findings) - len(shown):
-        yield f"\nNothing unusual for the other {hidden:,} players. --top shows more of them."
+        yield f"\nNot shown: {hidden:,} more, none of them flagged. --top shows more players."
     if shown:
         yield f"\n{audit.method}"
 
@@ -102,6 +81,8 @@ def _reply(audit: Audit) -> dict[str, object]:
     return {
         "ok": not audit.problems,
         "files": audit.files,
+        "skipped": audit.skipped.total(),
+        "skippedKinds": audit.skipped,
         "problems": problems,
         "tests": audit.tests,
         "falseAlarmRate": FALSE_ALARM_RATE,
