@@ -1,6 +1,7 @@
 """Referees a match file from any site, with the rulebook that referees a live table."""
 
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -96,10 +97,15 @@ class _Referee:
         endings: list[Entry] = []
         while actions and actions[-1].action in ENDINGS:
             endings.append(actions.pop())
+        # Once a race is decided, some people write down only the dice.
+        only_dice = set(takewhile(_is_bare_roll, reversed(actions))) if endings else set()
         earlier_faults = len(self._faults)
         for entry in actions:
             try:
-                self._act(entry, last=entry is actions[-1])
+                self._act(entry, last=entry is actions[-1] or entry in only_dice)
+                if match.phase == "play" and entry is not actions[-1]:
+                    self._notes.append(Note(entry.line, "from here the game's plays are not written, so not checked"))
+                    break
             except IllegalAction as error:
                 self._faults.append(self._fault(entry, error))
                 self._illegal_actions += 1
@@ -231,6 +237,10 @@ class _Referee:
 
     def _fault(self, entry: Entry, error: IllegalAction) -> IllegalInMat:
         return IllegalInMat(entry.line, f"{' '.join(entry.text.split())!r} is illegal: {error}")
+
+
+def _is_bare_roll(entry: Entry) -> bool:
+    return entry.action == "roll" and entry.play is None and not entry.marked_illegal
 
 
 def _check_cube(entry: Entry, value: int) -> None:

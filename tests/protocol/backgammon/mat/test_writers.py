@@ -55,6 +55,11 @@ def test_impossible_points_do_not_end_a_match_that_goes_on():
     assert (replay.score, len(replay.notes)) == ((3, 0), 1)
 
 
+def test_an_ending_with_only_the_dice_written_is_noted_and_not_illegal():
+    replay = replay_mat(HEAD + ROWS + f"  3) 62:{RIGHT}41:\n  4) 55:\n" + WINS)
+    assert (replay.score, [note.line for note in replay.notes]) == ((1, 0), [7])
+
+
 def test_the_plays_of_an_unfinished_game_are_refereed():
     text = HEAD + ROWS + WINS + f" Game 2\n Ann : 1{RIGHT}Bob : 0\n" + ROWS
     replay = replay_mat(text)
