@@ -28,20 +28,20 @@ NEED_THE_NOTATION = {
 UNREADABLE_ROUNDS = {
     "tampered-truncated-openings": "invalid_arguments",
     "forged-unknown-labels": "unsupported_format",
-    "forged-empty": "invalid_arguments",
+    "forged-empty": "unsupported_format",
 }
 
 
 def reports(files):
     """Each file's verdict, code and report. Every sentence that a report names must exist."""
     body = """Promise.all(given.map(async ({text, ...options}) => {
-        const {verdict, finding: {code, facts}, passed = [], left = []} = await m.verify(text, options);
-        return {verdict, code, facts, passed, left};
+        const {verdict, finding: {code, facts}, passed, failed = null, left} = await m.verify(text, options);
+        return {verdict, code, facts, passed, failed, left};
     }))"""
     found = in_node("fairdice.js", body, files)
     known = {key for path in STATIC.glob("strings/*en.json") for key in json.loads(path.read_text())}
     named = {key for one in found for key in (one["facts"].get("cause", one["code"]), *one["passed"], *one["left"])}
-    assert named <= known
+    assert named | {one["failed"] for one in found} <= known | {None}
     return found
 
 
@@ -62,6 +62,7 @@ def test_each_shared_journal_gets_its_first_fault_or_is_left_to_the_command():
             assert got["verdict"] == "unreadable", case["name"]
         elif case["expect"] and case["name"] not in NEED_THE_NOTATION:
             assert [got["verdict"], got["facts"]["entry"], got["code"]] == ["invalid", *case["expect"][0]], case["name"]
+            assert got["failed"] and not got["passed"], case["name"]
         else:
             assert (got["verdict"], got["code"]) == ("incomplete", "left_to_command"), case["name"]
             assert "left_notation" in got["left"] or not case["expect"]
@@ -87,6 +88,7 @@ def test_each_shared_round_is_judged_as_python_judges_it_without_the_beacon():
             expected = error.code if type(error) is InvalidRound else "invalid_arguments"
         expected = UNREADABLE_ROUNDS.get(case["name"], expected)
         assert got["code"] == expected and (got["verdict"] == "incomplete" or not case["honest"]), case["name"]
+        assert bool(got["failed"]) == (got["verdict"] == "invalid"), case["name"]
 
 
 def played(seed=0, **settings):
@@ -119,6 +121,24 @@ def test_no_honest_scene_is_invalid_however_it_ends():
     assert [(one["verdict"], one["code"]) for one in found] == [("incomplete", c) for c in (*codes, "left_to_command")]
     assert {"left_notation", "left_signature", "left_lanes", "left_corrections"} <= set(found[1]["left"])
     assert [one["facts"].get("cause") for one in found[1:3]] == ["foreign_key", "round_no_beacon"]
+
+
+def test_nothing_withheld_or_veiled_is_called_checked_or_left_to_the_command():
+    hiding = Stage()
+    hiding.hide()
+    scene, veiled = reports([{"text": one.record().to_json().decode()} for one in (hiding.close(()), played())])
+    assert "left_withheld" in scene["left"] and "left_notation" not in scene["left"]
+    assert not {"check_journal_openings", "check_promises"} & set(scene["passed"])
+    assert {"left_d20s", "check_signatures"} <= set(veiled["left"])
+
+
+def test_a_round_keeps_the_ticks_that_it_earned_before_a_false_die():
+    landed = next(event for event in map(json.loads, played().scene.log.events) if event["type"] == "landed")
+    manifest = json.loads(landed["manifest"])
+    die = manifest["tape"][0]["dice"][0]
+    die[1] = die[1] % die[0] + 1
+    (got,) = reports([{"text": json.dumps(manifest), "commitment": manifest["veil"]["commit"]}])
+    assert (got["passed"], got["failed"]) == (["check_round_commitment", "check_round_beacon"], "check_round_tape")
 
 
 def test_a_false_event_gets_pythons_code_without_the_help_of_a_signature():

@@ -5,11 +5,16 @@ import urllib.request
 
 from playwright.async_api import expect
 
+from fairdice_protocol.backgammon.rules import preset
 from fairdice_protocol.dice import sealed
 from fairdice_protocol.dice.seal import uuid_bytes
+from fairdice_protocol.table import commands
+from fairdice_protocol.table.actions import Accept, Resign
 from fairdice_web.site import STATIC, pages
 from tests.support.browsing import assert_accessible, download
 from tests.support.needs import ROOT
+from tests.support.scenes import Stage
+from tests.support.tables import Bench
 
 VECTORS = ROOT / "vectors"
 PLAIN = json.loads((VECTORS / "sealed/plain.json").read_text())
@@ -18,6 +23,8 @@ SET_SEAL = """(seal) => {
     field.value = seal;
     field.dispatchEvent(new Event("input"));
 }"""
+READ_RESULT = """(result) => [result.dataset.verdict, result.querySelector(".verdict").dataset.code,
+    result.querySelectorAll(".failed").length, result.innerText]"""
 WATCH_PROGRESS = """window.shown = new Set();
     (function draw() { shown.add(document.querySelector("progress")?.value); requestAnimationFrame(draw) })()"""
 
@@ -34,9 +41,9 @@ async def test_every_vector_gets_its_verdict_in_the_open_page_with_the_server_st
             await page.locator("input[type=file]").set_input_files(VECTORS / case["file"])
             result = await page.wait_for_selector("[data-verdict]")
             expected = {"verdict": "verified"} if case.get("needsRules") else case
-            assert await result.get_attribute("data-verdict") == expected["verdict"], case
-            text = await result.inner_text()
-            assert expected.get("errorCode", "Every roll checked") in text and "undefined" not in text, case
+            verdict, code, failed, text = await result.evaluate(READ_RESULT)
+            assert (verdict, code) == (expected["verdict"], expected.get("errorCode")), case
+            assert failed == (verdict == "invalid") and not re.search(r"undefined|[a-z]_[a-z]", text), case
 
 
 async def test_the_saved_page_checks_pasted_and_dropped_files_by_itself(device, served, tmp_path):
@@ -59,6 +66,63 @@ async def test_the_saved_page_checks_pasted_and_dropped_files_by_itself(device, 
     await page.get_by_role("button", name="TR").click()
     await expect(page.locator("[data-verdict=invalid]")).to_contain_text("3 numaralı atış")
     await assert_accessible(page)
+
+
+async def test_the_verdict_says_what_was_shown_who_was_charged_and_who_won(device, served):
+    page = await device(f"{served.url}/verify")
+
+    async def verdict_on(text, verdict):
+        await page.locator("textarea").fill(text)
+        return await page.locator(f"[data-verdict={verdict}] .verdict").inner_text()
+
+    shortened = await verdict_on(json.dumps(PLAIN | {"rolls": PLAIN["rolls"][:4]}), "verified")
+    assert shortened.startswith("These 4 rolls checked") and "no rolls were cut from the end" in shortened
+
+    # North leads, and then leaves.
+    bench = Bench(rules=preset("backgammon", 7))
+    while not bench.table.games[0].ended:
+        bench.give_all()
+        if bench.match.phase == "resignation":
+            bench.act(Accept())
+        elif bench.match.actor == 1:
+            bench.act(Resign(2))
+        else:
+            bench.take_turn()
+    assert list(bench.table.games[0].ended.score) == [2, 0]
+    bench.give_all().send(0, commands.Leave)
+    assert "South wins by forfeit: North left." in await verdict_on(bench.record().to_json().decode(), "verified")
+
+    bench = Bench(scheme="blind").give_all()
+    bench.ask(0)
+    bench.dealer.halt("deadline", bench.table.deadline)
+    unanswered = await verdict_on(bench.record().to_json().decode(), "incomplete")
+    assert "North gave a secret" in unanswered and "South was charged" in unanswered
+    assert "North wins by forfeit: South ran out of time." in unanswered and "secret_unanswered" not in unanswered
+
+    stage = Stage()
+    stage.hide()
+    withheld = await verdict_on(stage.close(()).record().to_json().decode(), "incomplete")
+    assert withheld.startswith("Checked in part") and "One hidden roll is withheld" in withheld
+
+    await page.evaluate("() => { crypto.subtle.digest = () => Promise.reject(new TypeError('broken')) }")
+    assert "This page failed" in await verdict_on(json.dumps(PLAIN), "unreadable")
+
+
+async def test_a_bar_leaves_its_band_exactly_when_the_sentence_calls_it_rare(device, served):
+    counters = json.loads(urllib.request.urlopen(f"{served.url}/counters").read())
+    page = await device(f"{served.url}/fair")
+    await page.route("**/counters", lambda route: route.fulfill(json=counters))
+    measure = """(chart) => {
+        const [band, bar] = [".usual", ".seen"].map((part) => chart.querySelector(part).getBBox());
+        return bar.y < band.y - 0.01 || bar.y > band.y + band.height + 0.01;
+    }"""
+    for doubles, rolls, rare in ((125, 600, False), (75, 600, False), (135, 600, True), (65, 600, True), (6, 6, True)):
+        counters |= {"doubles": doubles, "rolls": rolls}
+        await page.reload()
+        card = page.locator(".card", has_text="doubles came")
+        await expect(card).to_contain_text("That is rare" if rare else "That is ordinary")
+        assert await card.locator(".chart").evaluate(measure) == rare
+        assert bool(re.search("[▲▼]", await card.inner_text())) == rare
 
 
 async def test_a_hundred_thousand_rolls_show_progress_while_the_page_keeps_drawing(device, served, tmp_path):

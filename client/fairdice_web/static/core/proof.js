@@ -7,11 +7,48 @@ import { isCount, isFace, isObject } from "./fields.js";
 
 const COMMON = ["gameId", "playerIds", "settings", "commitment", "rolls"];
 
+/** @typedef {import("./checklist.js").Checklist} Checklist */
+
 /** Throws a Finding unless the seal and every roll recompute.
- * @param {any} proof @param {string} [expectedSeal] @param {import("./dice.js").Progress} [progress] */
-export async function checkProof(proof, expectedSeal, progress) {
+ * @param {any} proof @param {Checklist} checks @param {string} [expectedSeal] @param {import("./dice.js").Progress} [progress] */
+export async function checkProof(proof, checks, expectedSeal, progress) {
+  const blind = proof?.format === "fairdice-blind/1";
+  checks.expect({
+    check_shape: true,
+    check_seen: expectedSeal,
+    check_seal: true,
+    check_links: blind,
+    check_rolls: true,
+  });
+  const { gameId, terms, seed, seal, tips, links, contributions, rolls } = await checks.run("check_shape", () =>
+    readProof(proof, blind, checks, expectedSeal),
+  );
+  if (!rolls.length) checks.drop("check_rolls");
+  await checks.run("check_seal", async () =>
+    demand(seal === (await (tips ? blindSeal(terms, tips) : sealedSeal(terms, seed))), "commitment_mismatch"),
+  );
+
+  /** Blind dice take two passes, of which each is half of the work. @type {(half: number) => import("./dice.js").Progress} */
+  const stage = (half) => (done, total) => progress?.(half * total + done, 2 * total);
+  let recompute;
+  if (tips && links) {
+    const chains = await Promise.all(links.map((last, party) => chain(gameId, party, rolls.length, last, stage(0))));
+    await checks.run("check_links", () =>
+      tips.forEach((tip, party) => demand(chains[party][0] === tip, "link_mismatch", { field: `links[${party}]` })),
+    );
+    const linksFor = (/** @type {number} */ index) => chains.map((one) => one[index + 1]);
+    recompute = (/** @type {number} */ index) => blindRoll(gameId, index, linksFor(index));
+  } else {
+    recompute = await sealedRoller(gameId, seed, contributions);
+  }
+  if (rolls.length) await checks.run("check_rolls", () => checkDice(rolls, recompute, blind ? stage(1) : progress));
+  return { scheme: blind ? "blind" : "sealed", seal, rolls };
+}
+
+/** The format has the seal that was seen compared before the rolls are read.
+ * @param {any} proof @param {boolean} blind @param {Checklist} checks @param {string} [expectedSeal] */
+async function readProof(proof, blind, checks, expectedSeal) {
   demand(isObject(proof), "invalid_transcript", { field: "$" });
-  const blind = proof.format === "fairdice-blind/1";
   requireFields(proof, [...COMMON, ...(blind ? ["format", "tips", "links"] : ["version", "contributions", "seed"])]);
   demand(blind || proof.version === 1, "invalid_transcript", { field: "version" });
   const gameId = uuid(proof.gameId, "gameId");
@@ -19,7 +56,7 @@ export async function checkProof(proof, expectedSeal, progress) {
   const terms = gameId + (await hashSettings(proof.settings)) + players.join("");
   const seed = blind ? "" : bytes(proof.seed, "seed");
   const seal = bytes(proof.commitment, "commitment");
-  demand(!expectedSeal || expectedSeal === seal, "observed_commitment_mismatch");
+  if (expectedSeal) await checks.run("check_seen", () => demand(expectedSeal === seal, "observed_commitment_mismatch"));
   const [tips, links] = blind ? [list(proof, "tips", 3, bytes), list(proof, "links", 3, bytes)] : [];
   const contributions = blind
     ? []
@@ -32,27 +69,7 @@ export async function checkProof(proof, expectedSeal, progress) {
   demand(!rolls.length || contributions.every(Boolean), "missing_contribution");
   rolls.forEach(checkShape);
   demand(players[0] !== players[1], "duplicate_player_ids");
-  demand(seal === (await (tips ? blindSeal(terms, tips) : sealedSeal(terms, seed))), "commitment_mismatch");
-
-  if (tips && links) {
-    const stage = (/** @type {number} */ half) => (/** @type {number} */ done, /** @type {number} */ total) =>
-      progress?.(half * total + done, 2 * total);
-    const chains = await Promise.all(links.map((last, party) => chain(gameId, party, rolls.length, last, stage(0))));
-    tips.forEach((tip, party) => demand(chains[party][0] === tip, "link_mismatch", { field: `links[${party}]` }));
-    await checkDice(
-      rolls,
-      (index) =>
-        blindRoll(
-          gameId,
-          index,
-          chains.map((one) => one[index + 1]),
-        ),
-      stage(1),
-    );
-  } else {
-    await checkDice(rolls, await sealedRoller(gameId, seed, contributions), progress);
-  }
-  return { scheme: blind ? "blind" : "sealed", seal, rolls };
+  return { gameId, terms, seed, seal, tips, links, contributions, rolls };
 }
 
 /** @param {any} roll @param {number} position */

@@ -13,7 +13,7 @@ export const RECORD_FORMAT = "fairdice-record/1";
 /** Replays a table's or a scene's log.
  * @template {Machine} M @param {Message} record @param {new (first: Message, line: string) => M} Kind
  * @param {(line: string) => Message} read @param {import("./dice.js").Progress} [progress] */
-export async function checkRecord(record, Kind, read, progress) {
+export async function replay(record, Kind, read, progress) {
   demand(isRecord(record), "malformed_event");
   demand(record.length === record.events.length, "out_of_order");
   /** @type {string[]} */
@@ -28,9 +28,33 @@ export async function checkRecord(record, Kind, read, progress) {
     }
     if (table.log.length % 500 === 0) await pause(progress, table.log.length, record.length);
   }
-  for (const receipt of record.receipts ?? []) await checkReceipt(table, receipt);
-  for (const succession of record.successions ?? []) demand(await successionHolds(succession), "bad_signature");
   return table;
+}
+
+/** Checks what a record holds beside its log. A signature covers only the events before it, so true signatures earn no
+ * tick while the log runs on past the last of them.
+ * @param {Machine} table @param {Message} record @param {import("./checklist.js").Checklist} checks @param {string} houseKey */
+export async function checkSignatures(table, record, checks, houseKey) {
+  /** @type {Message[][]} */
+  const [receipts, successions] = [record.receipts ?? [], record.successions ?? []];
+  await checks.blaming(
+    () => "check_signatures",
+    async () => {
+      for (const receipt of receipts) await checkReceipt(table, receipt);
+      for (const succession of successions) demand(await successionHolds(succession), "bad_signature");
+    },
+  );
+  if (endsSigned(table.log) || receipts.some(({ count }) => count === table.log.length))
+    checks.pass("check_signatures");
+  if (!houseKey) return;
+  await checks.run("check_house_key", async () =>
+    demand(await sameHouse(houseKey, table.houseKey, successions), "wrong_house_key"),
+  );
+}
+
+/** @param {string[]} log of events that were applied, which gives a signature one spelling */
+export function endsSigned(log) {
+  return log.at(-1)?.startsWith('{"type":"signed"');
 }
 
 /** @param {Machine} table @param {Message} receipt */

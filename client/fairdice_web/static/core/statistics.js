@@ -1,5 +1,27 @@
 // Whether a count of one-in-six events is unusual.
 
+/** Fair dice are called unusual this often, at most. */
+const FALSE_ALARM_RATE = 0.01;
+
+/** The one rule behind every sentence and chart.
+ * @param {number} seen @param {number} trials @param {number} tests how many such counts are being looked at */
+export function isOrdinary(seen, trials, tests) {
+  return tests * pValue(seen, trials) >= FALSE_ALARM_RATE;
+}
+
+/** The lowest and the highest count that are ordinary. @param {number} trials @param {number} tests */
+export function ordinaryRange(trials, tests) {
+  return [-1, trials + 1].map((outside) => {
+    let inside = Math.round(trials / 6);
+    while (Math.abs(outside - inside) > 1) {
+      const middle = Math.floor((inside + outside) / 2);
+      if (isOrdinary(middle, trials, tests)) inside = middle;
+      else outside = middle;
+    }
+    return inside;
+  });
+}
+
 /** The chance of a count at least this far out: twice the exact binomial tail. @param {number} seen @param {number} trials */
 export function pValue(seen, trials) {
   const [count, chance] = seen < trials / 6 ? [trials - seen, 5 / 6] : [seen, 1 / 6];

@@ -1,6 +1,6 @@
 // The house's public counters.
 
-import { pValue } from "../core/statistics.js";
+import { isOrdinary } from "../core/statistics.js";
 import { doublesSentence, facesChart, chart, marginsChart } from "../ui/chart.js";
 import { fill, html } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
@@ -45,7 +45,7 @@ function sceneFigures({ hidden, revealed, checks, rounds, beaconless, dropped, c
 /** @param {Counters} counters */
 function figures({ sealed, revealed, abandoned, rolls, doubles, faces, scenes }) {
   const thrown = faces.reduce((sum, count) => sum + count);
-  const even = faces.every((seen) => TESTS * pValue(seen, thrown) >= 0.01);
+  const even = faces.every((seen) => isOrdinary(seen, thrown, TESTS));
   const tally = { label: say("all_dice"), seen: doubles, trials: rolls };
   return [
     tiles({ sealed, revealed, abandoned }, ""),
@@ -53,10 +53,10 @@ function figures({ sealed, revealed, abandoned, rolls, doubles, faces, scenes })
     html(
       "div",
       { class: "card" },
-      facesChart(faces),
+      facesChart(faces, TESTS),
       html("p", {}, say(even ? "faces_even" : "faces_uneven", { count: thrown })),
     ),
-    html("div", { class: "card" }, chart(say("doubles"), [tally]), doublesSentence(tally, TESTS)),
+    html("div", { class: "card" }, chart(say("doubles"), [tally], TESTS), doublesSentence(tally, TESTS)),
     html("p", { class: "note" }, say("chart_key"), " ", say("openings_left_out")),
     ...sceneFigures(scenes),
   ];

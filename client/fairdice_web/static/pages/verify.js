@@ -2,10 +2,10 @@
 
 import { sealCode } from "../core/dice.js";
 import { verify } from "../core/verify.js";
-import { checkItem, depthLists } from "../ui/depth.js";
 import { button, downloadButton, fill, html } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
-import { explain, say } from "../ui/language.js";
+import { say } from "../ui/language.js";
+import { checksCard, crashCard, verdictCard } from "../ui/report.js";
 import { rosette } from "../ui/rosette.js";
 import { roundFields } from "../ui/round-fields.js";
 
@@ -13,16 +13,6 @@ import { roundFields } from "../ui/round-fields.js";
 
 const PAGE = `<!doctype html>${document.documentElement.outerHTML}`;
 const ROLLS_AT_A_TIME = 300;
-const MAX_BYTES = 256 << 20;
-
-/** The checks in the order in which they are made, each with the codes that fail it. */
-const PROOF_CHECKS = {
-  shape: /^(invalid_|counter_gap|missing_|roll_limit|duplicate)/,
-  seen: /^observed/,
-  seal: /^commitment/,
-  links: /^link_/,
-  rolls: /^dice_/,
-};
 
 /** @type {{name: string, content: File | string} | undefined} */
 let chosen;
@@ -112,15 +102,13 @@ async function show(result, onKind) {
     bar.value = done / total;
   };
   try {
-    const file =
-      typeof content === "string" ? content : new Uint8Array(await content.slice(0, MAX_BYTES + 1).arrayBuffer());
-    const report = await verify(file, { seal, ...round, progress });
+    const report = await verify(content, { seal, ...round, progress });
     if (run !== latest) return;
     onKind(report.kind === "round");
     fill(
       result,
-      headline(report, name),
-      report.verdict !== "unreadable" && checks(report),
+      verdictCard(report, name),
+      report.verdict !== "unreadable" && checksCard(report),
       ...report.games.map((game) => rollList(game, report.finding?.facts.roll)),
     );
     result.dataset.verdict = report.verdict;
@@ -128,70 +116,9 @@ async function show(result, onKind) {
       result.firstElementChild?.scrollIntoView({ block: "nearest" });
   } catch (error) {
     if (run !== latest) return;
-    fill(
-      result,
-      html(
-        "div",
-        { class: "verdict unreadable" },
-        html("h2", {}, say("verdict_unreadable")),
-        html("p", {}, String(error)),
-      ),
-    );
+    fill(result, crashCard(error));
     result.dataset.verdict = "unreadable";
   }
-}
-
-/** @param {Report} report @param {string} name */
-function headline({ verdict, finding, games }, name) {
-  const title =
-    finding?.code === "left_to_command" ? "checked_in_part" : finding ? `verdict_${verdict}` : "every_roll_checked";
-  const box = html("div", { class: `verdict ${verdict}` }, html("h2", {}, say(title)));
-  const count = games.reduce((sum, game) => sum + game.rolls.length, 0);
-  const cannot =
-    finding?.code.startsWith("no_") && `${say(`problem_${finding.code}`)}. ${say(`problem_${finding.code}_next`)}`;
-  box.append(
-    finding
-      ? html("p", {}, cannot || explain(finding, name), " ", html("code", {}, finding.code))
-      : html("p", {}, say("rolls_match", { count })),
-  );
-  return box;
-}
-
-/** @param {Report} report */
-function checks({ kind, finding, table, passed, left }) {
-  if (passed) return html("div", { class: "card" }, ...depthLists({ passed, left }, "h2"));
-  if (kind === "journal" || kind === "scene" || kind === "round") return undefined;
-  const code = finding?.code ?? "";
-  const names = Object.keys(PROOF_CHECKS).filter(
-    (name) => (name !== "seen" || seal.trim()) && (name !== "links" || kind === "blind"),
-  );
-  const failed = Object.entries(PROOF_CHECKS).find(([, codes]) => codes.test(code))?.[0];
-  // A record's checks are interleaved, and the seal that was seen is compared before a proof's rolls are read.
-  const stateOf = (/** @type {string} */ name) => {
-    if (kind === "record") return table && (name !== "whole" || !finding) ? "passed" : "skipped";
-    return !failed
-      ? "passed"
-      : name === failed
-        ? "failed"
-        : names.indexOf(name) < names.indexOf(failed) && failed !== "seen"
-          ? "passed"
-          : "skipped";
-  };
-  const listed =
-    kind === "record"
-      ? ["signatures", "secrets", "seal", "rolls", "order", ...(seal.trim() ? ["seen"] : []), "whole"]
-      : names;
-  const items = listed.map((name) => checkItem(stateOf(name), `check_${name}`));
-  const unproved = [
-    ...(table
-      ? ["unproved_assertion", table.turns.refereed && "dice_not_moves"]
-      : [!seal.trim() && "unproved_seal_time", "unproved_contribution", "unproved_tail"]),
-    !(table?.blind ?? kind === "blind") && "unproved_peeking",
-  ];
-  const caveats = unproved.map((key) => key && html("li", {}, say(key, { key: table?.houseKey })));
-  const card = html("div", { class: "card" }, html("h2", {}, say("checks")), html("ul", { class: "checks" }, ...items));
-  if (!finding) card.append(html("h2", {}, say("not_proved")), html("ul", {}, ...caveats));
-  return card;
 }
 
 /** @param {Report["games"][number]} game @param {unknown} falseRoll */

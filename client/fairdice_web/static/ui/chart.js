@@ -1,6 +1,6 @@
 // Dice against what fair dice give, as bars and a sentence.
 
-import { pValue } from "../core/statistics.js";
+import { isOrdinary, ordinaryRange, pValue } from "../core/statistics.js";
 import { html, svg } from "./dom.js";
 import { say } from "./language.js";
 
@@ -8,13 +8,8 @@ import { say } from "./language.js";
 
 /** @param {Tally} tally @param {number} tests how many such counts are being looked at */
 export function doublesSentence({ label, seen, trials }, tests) {
-  const p = Math.min(1, tests * pValue(seen, trials));
-  const judgement =
-    trials < 12
-      ? say("too_few")
-      : p >= 0.01
-        ? say("ordinary")
-        : say("rare", { odds: Math.round(Math.min(1 / p, 1e6)) });
+  const odds = Math.round(Math.min(1 / (tests * pValue(seen, trials)), 1e6));
+  const judgement = isOrdinary(seen, trials, tests) ? say(trials < 12 ? "too_few" : "ordinary") : say("rare", { odds });
   return html(
     "p",
     {},
@@ -23,28 +18,32 @@ export function doublesSentence({ label, seen, trials }, tests) {
   );
 }
 
-/** @param {string} title @param {Tally[]} tallies */
-export function chart(title, tallies) {
+/** A bar is outside its band exactly when its count is called unusual.
+ * @param {string} title @param {Tally[]} tallies @param {number} tests as for the sentences beside it */
+export function chart(title, tallies, tests = tallies.length) {
   const [width, base] = [360, 130];
-  const spread = (/** @type {Tally} */ { trials }) => 2 * Math.sqrt((trials * 5) / 36);
-  const scale = 108 / Math.max(1, ...tallies.flatMap((one) => [one.seen, one.trials / 6 + spread(one)]));
+  const banded = tallies.map((tally) => {
+    const [fewest, most] = ordinaryRange(tally.trials, tests);
+    return { ...tally, fewest, most, expected: tally.trials / 6 };
+  });
+  const scale = 108 / Math.max(1, ...banded.flatMap(({ seen, most }) => [seen, most]));
   const slot = width / tallies.length;
-  const bars = tallies.map((tally, column) => {
-    const [middle, mean] = [slot * (column + 0.5), tally.trials / 6];
-    const [top, low, high] = [tally.seen, Math.max(0, mean - spread(tally)), mean + spread(tally)].map(
-      (count) => base - count * scale,
-    );
+  const bars = banded.map(({ label, seen, fewest, most, expected }, column) => {
+    const middle = slot * (column + 0.5);
+    const [top, low, high] = [seen, fewest, most].map((count) => base - count * scale);
+    // Over many rolls the band is too thin to judge by eye.
+    const mark = seen > most ? "▲" : seen < fewest ? "▼" : "";
     return svg(
       "g",
       {},
       svg("rect", { class: "usual", x: middle - 25, width: 50, y: high, height: low - high, rx: 3 }),
       svg("rect", { class: "seen", x: middle - 14, width: 28, y: top, height: base - top, rx: 3 }),
-      svg("path", { d: `M${middle - 25} ${base - mean * scale}h50` }),
-      svg("text", { x: middle, y: Math.min(top, high) - 5 }, say("number", { count: tally.seen })),
-      svg("text", { x: middle, y: base + 16 }, tally.label.slice(0, 22)),
+      svg("path", { d: `M${middle - 25} ${base - expected * scale}h50` }),
+      svg("text", { x: middle, y: Math.min(top, high) - 5 }, mark + say("number", { count: seen })),
+      svg("text", { x: middle, y: base + 16 }, label.slice(0, 22)),
     );
   });
-  const spoken = tallies.map(({ label, seen, trials }) => say("bar", { label, seen, expected: trials / 6 })).join(" ");
+  const spoken = banded.map((bar) => say("bar", bar)).join(" ");
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${width} 152`, class: "chart", role: "img", "aria-label": spoken },
@@ -53,12 +52,13 @@ export function chart(title, tallies) {
   return html("figure", {}, html("figcaption", {}, title), picture);
 }
 
-/** @param {number[]} counts of the faces 1 to 6 */
-export function facesChart(counts) {
+/** @param {number[]} counts of the faces 1 to 6 @param {number} [tests] */
+export function facesChart(counts, tests) {
   const trials = counts.reduce((sum, count) => sum + count);
   return chart(
     say("faces"),
     counts.map((seen, face) => ({ label: String(face + 1), seen, trials })),
+    tests,
   );
 }
 

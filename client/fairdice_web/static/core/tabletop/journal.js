@@ -63,9 +63,10 @@ export class Journal {
   }
 }
 
-/** Throws a Finding at the first entry that is false. @param {string} text @param {import("../dice.js").Progress} [progress] */
-export async function checkJournal(text, progress) {
-  const { scene, entries } = read(text);
+/** Throws a Finding at the first entry that is false.
+ * @param {string} text @param {Record<string, any>} outline the text as JSON.parse reads it @param {import("../dice.js").Progress} [progress] */
+export async function checkJournal(text, outline, progress) {
+  const { scene, entries } = read(text, outline);
   const journal = new Journal(scene);
   for (const entry of entries) {
     const [fault] = await journal.faultsOf(entry);
@@ -76,9 +77,12 @@ export async function checkJournal(text, progress) {
   return journal;
 }
 
-/** @param {string} text */
-function read(text) {
+/** @param {string} text @param {Record<string, any>} outline */
+function read(text, outline) {
   const unreadable = (/** @type {string} */ field) => new Finding("invalid_journal", { field }, "unreadable");
+  // Reading exactly is slow, so what is plainly no journal is refused first.
+  if (!isSceneName(outline.scene)) throw unreadable("scene");
+  if (outline.entries?.length > MAX_ENTRIES) throw unreadable("entries");
   let document;
   try {
     document = Object.fromEntries(readExactly(text));
@@ -86,7 +90,6 @@ function read(text) {
     throw new Finding("invalid_journal", { cause: "journal_beyond_php" }, "unreadable");
   }
   const { scene, entries } = document;
-  if (!isSceneName(scene)) throw unreadable("scene");
   if (!Array.isArray(entries) || entries.length > MAX_ENTRIES) throw unreadable("entries");
   const wrong = entries.findIndex(misfitOf);
   if (wrong >= 0) throw unreadable(`entries[${wrong}].${misfitOf(entries[wrong])}`);

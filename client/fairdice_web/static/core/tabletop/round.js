@@ -1,51 +1,66 @@
 // Checks a round in Tabled's format against its seal and its commitment, and says what is left unchecked.
 
 import { Finding, demand, sha256 } from "../bytes.js";
+import { Checklist } from "../checklist.js";
 import { CHAINS, firstBeaconAfter } from "./drand.js";
 import { MANIFEST, OPENINGS, readRoundFile, spellingsOf } from "./manifest.js";
 import { checkTape, seedText, stream } from "./tape.js";
 
 /** @typedef {import("../shapes.js").Message} Message */
 
+/** The check that a code fails, in whichever step it is found. @type {Record<string, string>} */
+const FAILS = {
+  round_malformed: "check_round_shape",
+  round_commitment_mismatch: "check_round_commitment",
+  round_wrong_secret: "check_round_secret",
+};
+
 /** Throws a Finding if the files are false. `passed` and `left` are the keys of sentences.
  * @param {string} manifestText @param {string} [openingsText]
  * @param {{seal?: string, commitment?: string}} [seen] before the narrator, and the beacon, spoke */
-export async function checkRound(manifestText, openingsText, { seal, commitment } = {}) {
-  const manifest = readRoundFile(manifestText, MANIFEST);
-  const openings = openingsText ? readRoundFile(openingsText, OPENINGS) : { opened: [] };
+export async function checkRound(manifestText, openingsText, { seal, commitment } = {}, checks = new Checklist()) {
+  const [manifest, openings] = await checks.blaming(
+    () => "check_round_shape",
+    () => [
+      readRoundFile(manifestText, MANIFEST),
+      openingsText ? readRoundFile(openingsText, OPENINGS) : { opened: [] },
+    ],
+  );
   const { veil, beacon, actions } = manifest;
-  const seals = await Promise.all(spellingsOf(manifestText).map(sha256));
-  if ((commitment && seals.includes(commitment)) || (seal && seal === veil?.commit)) throw mistake("anchors_swapped");
-  demand(!seal || seals.includes(seal), "round_seal_mismatch");
-  if (await areAnotherRounds(openings, manifest)) throw mistake("round_other_openings");
-  await checkSecret(manifest, openings.secret, commitment);
-  if (beacon) checkBeaconNumber(manifest);
-  const { lanes, poolsKnown } = checkTape(manifest);
-  await checkHeroes(manifest, openings, lanes);
-  const passed = {
+  const { secret, opened } = openings;
+  checks.expect({
     check_round_seal: seal,
     check_round_commitment: commitment,
-    check_round_secret: openings.secret,
+    check_round_secret: secret,
     check_round_beacon: beacon && veil,
     check_round_tape: true,
-    check_round_d20s: openings.opened.length,
-  };
-  const left = {
+    check_round_d20s: opened.length,
+  });
+  /** For a step that earns its tick only under a condition. @template T @param {string} key @param {() => T} step */
+  const attempt = (key, step) => checks.blaming((code) => FAILS[code] ?? key, step);
+  const seals = await Promise.all(spellingsOf(manifestText).map(sha256));
+  if ((commitment && seals.includes(commitment)) || (seal && seal === veil?.commit)) throw mistake("anchors_swapped");
+  if (seal) await checks.run("check_round_seal", () => demand(seals.includes(seal), "round_seal_mismatch"));
+  if (await areAnotherRounds(openings, manifest)) throw mistake("round_other_openings");
+  await attempt("check_round_secret", () => checkSecret(manifest, secret, commitment));
+  if (commitment) checks.pass("check_round_commitment");
+  if (beacon) await attempt("check_round_beacon", () => checkBeaconNumber(manifest));
+  if (beacon && veil) checks.pass("check_round_beacon");
+  const { lanes, poolsKnown } = await checks.run("check_round_tape", () => checkTape(manifest));
+  await attempt("check_round_d20s", () => checkHeroes(manifest, openings, lanes));
+  if (secret) checks.pass("check_round_secret"); // Only now has it given each hero's key.
+  if (opened.length) checks.pass("check_round_d20s");
+  checks.expect({
     left_seal: !seal,
     left_commitment: veil && !commitment,
     round_unkeyed: !veil,
-    left_secret: veil && !openings.secret,
-    left_d20s: openings.opened.length < actions.length,
+    left_secret: veil && !secret,
+    left_d20s: opened.length < actions.length,
     round_unknown_pool: !poolsKnown,
     round_no_beacon: !beacon,
     left_signature: beacon,
-  };
-  return { manifest, openings, passed: keysThatHold(passed), left: keysThatHold(left) };
-}
-
-/** @param {Record<string, unknown>} conditions */
-export function keysThatHold(conditions) {
-  return Object.keys(conditions).filter((key) => conditions[key]);
+  });
+  return { manifest, openings, ...checks.outcome };
 }
 
 /** What was given belongs elsewhere, which says nothing about the round. @param {string} cause */
