@@ -99,6 +99,9 @@ async def test_the_verdict_says_what_was_shown_who_was_charged_and_who_won(devic
     assert "North gave a secret" in unanswered and "South was charged" in unanswered
     assert "North wins by forfeit: South ran out of time." in unanswered and "secret_unanswered" not in unanswered
 
+    unrevealed = Bench().give_all().roll().record().to_json().decode()
+    assert "none of its rolls could be checked" in await verdict_on(unrevealed, "incomplete")
+
     stage = Stage()
     stage.hide()
     withheld = await verdict_on(stage.close(()).record().to_json().decode(), "incomplete")

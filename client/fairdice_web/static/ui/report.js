@@ -9,10 +9,11 @@ import { explain, say } from "./language.js";
 
 /** @param {Report} report @param {string} name the file's */
 export function verdictCard(report, name) {
-  const { verdict, finding, table, withheld, unproved } = report;
+  const { verdict, finding, table, withheld, unproved, left } = report;
   const count = report.games.reduce((sum, game) => sum + game.rolls.length, 0);
   const sentences = [
     finding ? reason(finding, name, table) : say(count ? "shown_rolls_follow" : "shown_no_rolls", { count }),
+    table && left.includes("check_rolls") && say("seed_not_revealed"),
     withheld && say("withheld_unchecked", { count: withheld }),
     table && forfeit(table),
   ];

@@ -83,6 +83,8 @@ function read(text, outline) {
   // Reading exactly is slow, so what is plainly no journal is refused first.
   if (!isSceneName(outline.scene)) throw unreadable("scene");
   if (outline.entries?.length > MAX_ENTRIES) throw unreadable("entries");
+  const kindless = Array.isArray(outline.entries) ? outline.entries.findIndex((entry) => !entry?.kind) : -1;
+  if (kindless >= 0) throw unreadable(`entries[${kindless}].kind`);
   let document;
   try {
     document = Object.fromEntries(readExactly(text));
