@@ -66,6 +66,11 @@ class Seat(Spectator):
         games = self.table.games
         return games[self._game_number - 1] if len(games) >= self._game_number else None
 
+    @property
+    def awaits_answer(self) -> bool:
+        """Whether the house has yet to answer a command of this seat's."""
+        return bool(self._unanswered())
+
     async def games(self) -> AsyncIterator[Game]:
         """Each game once it is sealed and ready to roll. The next comes when this one has ended.
 

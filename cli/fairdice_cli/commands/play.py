@@ -75,8 +75,10 @@ async def _offline(options: argparse.Namespace) -> Verdict:
 
 async def _play_or_forfeit(seat: Seat, keyboard: Keyboard) -> Result:
     """An offline table does not outlive the program, so it is closed and revealed on Ctrl-C or the input's end."""
+    # Only here is the opponent known to be a program. Online, anyone can be called Computer, and a witness be edited.
+    player = Player(seat, keyboard, hints=True)
     with stop_signal() as stop:
-        playing, interrupted = asyncio.create_task(Player(seat, keyboard).play()), asyncio.create_task(stop.wait())
+        playing, interrupted = asyncio.create_task(player.play()), asyncio.create_task(stop.wait())
         await asyncio.wait([playing, interrupted], return_when=asyncio.FIRST_COMPLETED)
     interrupted.cancel()
     playing.cancel()
@@ -124,7 +126,7 @@ def _require_backgammon(settings: fairdice.Settings) -> None:
 async def _play_or_pause(seat: Seat, keyboard: Keyboard) -> Result | None:
     _require_backgammon(seat.table.settings)
     print(f"{describe_settings(seat.table.settings).capitalize()}.")
-    if len(seat.table.players) < 2 and not seat.closed:
+    if len(seat.table.players) < 2 and not seat.closed and hasattr(seat, "invitation"):  # Not from the lobby.
         print(
             f"Send your opponent this command, which works once:\n\n  fairdice play '{seat.invitation}'\n", flush=True
         )

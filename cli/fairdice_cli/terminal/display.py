@@ -1,5 +1,8 @@
 """Shows a player what has happened at the table since they last looked."""
 
+import asyncio
+import time
+
 from rich.console import Console
 
 from fairdice_client import Seat
@@ -10,11 +13,13 @@ from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.table import actions, events
 from fairdice_protocol.table.referees.backgammon import Backgammon
 from fairdice_protocol.table.state import Table
-from fairdice_protocol.text import printable
 
-from ..verification.records import player_name
 from .board import draw
-from .narration import clock_face, game_ended, game_sealed
+from .narration import game_ended, game_sealed, name_at, running_clock, waiting_for
+from .status_line import StatusLine
+
+QUICK_REPLY_SECONDS = 0.7
+_TICK_SECONDS = 0.1
 
 
 class Display:
@@ -23,6 +28,7 @@ class Display:
     def __init__(self, seat: Seat) -> None:
         self._seat = seat
         self._console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+        self._status = StatusLine(self._console)
         log = seat.table.log.events
         started = max(
             (n for n, data in enumerate(log) if isinstance(events.decode_event(data), events.Started)), default=1
@@ -42,17 +48,30 @@ class Display:
             if present[0] != self._company[0]:
                 self.say("Connected again." if present[0] else "\nThe connection is lost. Trying again…", "yellow")
             elif self._told.games:
-                self.say(f"{opponent} is back." if present[1] else f"\n{opponent} is away.", "yellow")
+                self.say(f"{opponent} is here." if present[1] else f"\n{opponent} is away.", "yellow")
         self._company = present
         for data in self._seat.table.log.events[len(self._told.log.events) :]:
             match = match_at(self._told)
             boards = match.board(0), match.board(1)
             self._tell(self._told.read(data), boards)
 
-    def show_waiting(self) -> None:
-        self.catch_up()
-        self.show_board()
-        self.say(f"Waiting for {self._name(1 - self._seat.number)}…", "dim")
+    async def tick(self) -> None:
+        """Keeps both clocks running in the status line, and says whom a long wait is for."""
+        seat, awaited, since, announced = self._seat, None, 0.0, False
+        with self._status.removed_afterwards():
+            while True:
+                if awaited != (latest := waiting_for(seat)):
+                    awaited, since, announced = latest, time.monotonic(), False
+                is_long = time.monotonic() - since > QUICK_REPLY_SECONDS
+                if awaited and is_long and not announced and seat.connected:  # A lost connection has its own line.
+                    self.catch_up()
+                    self.say(f"Waiting for {awaited}…", "dim")
+                    announced = True
+                sides = (seat.number, 1 - seat.number) if seat.table.games else ()
+                parts = [f"{self._name(side)[:12]} {self._clock(side)}" for side in sides]
+                parts.append("Your turn" if awaited is None else f"Waiting for {awaited}" * is_long)
+                self._status.show(" " + "   ".join(parts))
+                await asyncio.sleep(_TICK_SECONDS)
 
     def show_board(self, board: Board | None = None) -> None:
         table, me = self._seat.table, self._seat.number
@@ -76,12 +95,15 @@ class Display:
     def _player_lines(self, seat: int, symbol: str, board: Board) -> list[str]:
         table = self._seat.table
         name = self._name(seat)[:24] + " (away)" * (not self._seat.presence[seat])
-        reserve = f", reserve {clock_face(table.clock.reserve[seat])}" if table.clock.reserve[seat] else ""
+        clock = "" if self._status.available else f", time {self._clock(seat)}"
         return [
             f"{symbol}  {name}",
-            f"Score {table.referee.score[seat]}{reserve}",
+            f"Score {table.referee.score[seat]}{clock}",
             f"{board.pips} pips, {board.borne_off} off",
         ]
+
+    def _clock(self, seat: int) -> str:
+        return running_clock(self._seat.time_left(seat), awaited=seat in self._seat.table.waiting)
 
     def _tell(self, event: events.Event, boards: tuple[Board, Board]) -> None:
         table = self._told
@@ -103,7 +125,7 @@ class Display:
                 self.say(game_ended(table, table.game), "bold")
 
     def _name(self, seat: int) -> str:
-        return printable(player_name(self._seat.table, seat))
+        return name_at(self._seat.table, seat)
 
 
 def match_at(table: Table) -> Match:

@@ -18,17 +18,18 @@ from fairdice_protocol.table import actions
 from fairdice_protocol.table.actions import Action
 from fairdice_protocol.text import printable
 
-from .display import Display, match_at
+from .display import QUICK_REPLY_SECONDS, Display, match_at
 from .keyboard import Keyboard
 
 _HELP = """\
 You are X. You move from 24 towards 1, and bear off from the bottom right.
   24/18 13/11, bar/22*, 6/off, 8/5(2)   a play; Enter then sends it, and undo takes it back
-  hint, moves, board                    a suggestion, every legal play, the position again
+  moves, board                          every legal play, the position again
   roll (or Enter), double               before your roll
   take, drop, beaver, accept, decline   answers to a double or a resignation
   resign single|gammon|backgammon       offers this game
   quit                                  forfeits the whole match"""
+_HINT_HELP = "\n  hint                                  a suggestion"
 _WORDS: dict[str, Action] = {
     "double": actions.Double(),
     "take": actions.Take(),
@@ -40,11 +41,11 @@ _WORDS: dict[str, Action] = {
     **{f"resign {name}": actions.Resign(level) for level, name in LEVELS.items()},  # type: ignore[arg-type]
 }
 _MOVES_SHOWN = 60
-_QUICK_REPLY_SECONDS = 0.7
 
 
 class Player:
-    def __init__(self, seat: Seat, keyboard: Keyboard) -> None:
+    def __init__(self, seat: Seat, keyboard: Keyboard, *, hints: bool = False) -> None:
+        self._hints = hints
         self._seat = seat
         self._keyboard = keyboard
         self._display = Display(seat)
@@ -53,7 +54,7 @@ class Player:
 
     async def play(self) -> Result:
         self._display.say("Type help to see what you can say.", "dim")
-        narrating = asyncio.create_task(self._narrate())
+        showing = [asyncio.create_task(job) for job in (self._narrate(), self._display.tick())]
         try:
             async for _ in self._seat.games():
                 while await self._wait_for_turn():
@@ -61,8 +62,9 @@ class Player:
                         await self._take_turn()
             return await self._seat.result()
         finally:
-            narrating.cancel()
-            await asyncio.gather(narrating, return_exceptions=True)
+            for task in showing:
+                task.cancel()
+            await asyncio.gather(*showing, return_exceptions=True)
             self._display.catch_up()
 
     async def _narrate(self) -> None:
@@ -74,8 +76,9 @@ class Player:
         """Shows the board if the opponent takes a while, and takes the words that need no turn."""
         turn = asyncio.create_task(self._seat.my_turn())
         try:
-            if not (await asyncio.wait([turn], timeout=_QUICK_REPLY_SECONDS))[0]:
-                self._display.show_waiting()
+            if not (await asyncio.wait([turn], timeout=QUICK_REPLY_SECONDS))[0]:
+                self._display.catch_up()
+                self._display.show_board()
             while not turn.done() and sys.stdin.isatty():  # Piped input is a script for this player's own turns.
                 with suppress(GameOver):
                     if not await self._obey_at_any_time(await self._ask("", until=turn)):
@@ -133,6 +136,8 @@ class Player:
         elif await self._obey_at_any_time(words):
             return
         elif words == "hint":
+            if not self._hints:
+                raise IllegalAction("hints are only for offline games against the computer")
             self._display.say(f"Hint: {self._hint(copy.copy(match))}")
         elif words == "moves":
             plays = sorted(map(self._written, self._legal_plays().values()))
@@ -150,7 +155,7 @@ class Player:
 
     async def _obey_at_any_time(self, words: str) -> bool:
         if words in ("help", "?"):
-            self._display.say(_HELP)
+            self._display.say(_HELP + _HINT_HELP * self._hints)
         elif words in ("undo", "u", "board"):
             self._draft = None
             self._display.show_board()
