@@ -2,14 +2,17 @@
 
 import time
 from collections import Counter
+from collections.abc import Sequence
 
 from fairdice_client import Result
 from fairdice_client.errors import Accusation
 from fairdice_protocol.dice.statistics import wilson_interval
+from fairdice_protocol.table.events import Closed, Ended
 from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
 _PROBLEMS_SHOWN = 10
+_FORFEITS = {"timeout": "on time", "left": "by leaving"}
 
 
 class Scoreboard:
@@ -21,6 +24,7 @@ class Scoreboard:
         self._verdicts: Counter[Verdict] = Counter()
         self._endings: Counter[str] = Counter()
         self._won: dict[str, Counter[bool]] = {"games": Counter(), "matches": Counter()}
+        self._forfeits: dict[str, Counter[str]] = {"bot": Counter(), "opponent": Counter()}
         self._problems: list[str] = []
         self._began = time.monotonic()
 
@@ -36,9 +40,14 @@ class Scoreboard:
         self._games += len(table.games)
         self._verdicts[result.verdict] += 1
         self._endings[table.closed.reason] += 1
-        winners = {"games": [game.ended.winner for game in table.games if game.ended], "matches": [table.closed.winner]}
-        for unit, seats in winners.items():
-            self._won[unit].update(winner == seat for winner in seats if winner is not None)
+        endings: dict[str, Sequence[Ended | Closed]] = {
+            "games": [game.ended for game in table.games if game.ended],
+            "matches": [table.closed],
+        }
+        for unit, ends in endings.items():
+            self._won[unit].update(e.winner == seat for e in ends if e.reason == "played" and e.winner is not None)
+        if table.closed.reason in _FORFEITS:
+            self._forfeits["bot" if table.closed.seat == seat else "opponent"][table.closed.reason] += 1
         if result.gap:
             self._problems.append(f"Table {table.id}: {result.gap.message}")
 
@@ -55,7 +64,7 @@ class Scoreboard:
             for unit, won in self._won.items()
             if won
         }
-        details = {"endings": self._endings, "wins": wins, "problems": self._problems}
+        details = {"endings": self._endings, "wins": wins, "forfeits": self._forfeits, "problems": self._problems}
         seconds = round(time.monotonic() - self._began, 3)
         return {"ok": self.verdict is Verdict.VERIFIED, **counts, **verdicts, **details, "seconds": seconds}
 
@@ -73,6 +82,11 @@ class Scoreboard:
                 lines.append(
                     f"{self._names[0]} won {won[True]:,} of {won.total():,} {unit} against {self._names[1]}: {rate}"
                 )
+        for name, (side, forfeits) in zip(self._names, self._forfeits.items(), strict=True):
+            who = f"{name} (the {side})" if self._names[0] == self._names[1] else name
+            for reason, count in forfeits.items():
+                tables = f"{count:,} table{'s' * (count > 1)}"
+                lines.append(f"Counted apart from the win rates: {who} forfeited {tables} {_FORFEITS[reason]}")
         lines += self._problems[:_PROBLEMS_SHOWN]
         if self.verdict is Verdict.VERIFIED:
             return "\n".join([*lines, "Every roll checked."])

@@ -43,11 +43,17 @@ class Terminal:
         self.process.stdin.flush()
         return self.read()
 
-    def follow_hints(self, shown):
+    def hint(self):
+        return re.search(r"Hint: (.*)", self.say("hint"))[1]
+
+    def first_move(self):
+        return self.say("moves").strip().splitlines()[0]
+
+    def play_out(self, shown, choose):
         while shown.endswith(" > ") and "Rematch?" not in shown:
-            hint = re.search(r"Hint: (.*)", self.say("hint"))[1]
-            shown = self.say(hint)
-            if "/" in hint:
+            choice = choose()
+            shown = self.say(choice)
+            if "/" in choice:
                 shown = self.say("")
         self.process.stdin.close()
         self.read(b"\0")
@@ -59,10 +65,10 @@ def test_an_offline_match_with_a_mistake_an_undo_and_hints(tmp_path, cli):
         first = terminal.read()
         assert "this device holds the secret" in first and re.search(r"seal \w{4}-\w{4}", first)
         assert "No: " in terminal.say("6/13") and "No: " in terminal.say("\x1b[2J") and "No: " in terminal.say("take")
-        play = terminal.say("moves").strip().splitlines()[0]
+        play = terminal.first_move()
         assert f"Enter sends {play}, or undo" in terminal.say(play.upper())
         assert "Enter sends" not in (shown := terminal.say("undo")) and "Player plays" not in terminal.transcript
-        assert terminal.follow_hints(shown) == 0
+        assert terminal.play_out(shown, terminal.hint) == 0
     assert "Every roll checked" in terminal.transcript and "\x1b" not in terminal.transcript
     assert cli("audit", tmp_path, "--json").json["files"] == {"verified": 2}
 
@@ -75,10 +81,15 @@ def test_a_person_invites_a_bot_goes_away_and_comes_back(served):
         with subprocess.Popen([*FAIRDICE, "bots", invitation, "--json"], stdout=subprocess.PIPE) as bot:
             try:
                 terminal.read()
+                assert "No: hints are only" in terminal.say("hint") and "hint" not in terminal.say("help")
                 terminal.process.stdin.close()
                 assert "fairdice play --resume" in terminal.read(b"\0") and terminal.process.wait() == 3
                 with Terminal("--resume") as resumed:
-                    assert resumed.follow_hints(resumed.read()) == 0 and "Every roll checked" in resumed.transcript
+                    resumed.read()
+                    assert "No: hints are only" in (shown := resumed.say("hint"))
+                    assert (
+                        resumed.play_out(shown, resumed.first_move) == 0 and "Every roll checked" in resumed.transcript
+                    )
                 assert json.loads(bot.communicate(timeout=30)[0])["verified"] == 1
             finally:
                 bot.kill()
@@ -94,7 +105,9 @@ def test_a_person_quits_a_match_from_the_lobby(served):
         try:
             terminal.read()
             assert "Forfeit" in terminal.say("quit") and "Player left, and forfeits" in terminal.say("yes")
-            assert "won 1 of 1 matches" in bot.communicate(timeout=30)[0]
+            assert "heuristic wins the match by forfeit" in terminal.transcript
+            report = bot.communicate(timeout=30)[0]
+            assert "the opponent forfeited 1 table by leaving" in report and " won " not in report
         finally:
             bot.kill()
 
@@ -165,6 +178,7 @@ def test_bots_fail_at_a_dishonest_house(cli):
         (["bots", "http://127.0.0.1:1", "--bot", "bots/mine.py:Here"], "a module and not its file"),
         (["bots", "http://127.0.0.1:1", "--game", "tavla", "--rolls", "5"], "--rolls is for"),
         (["bots", "http://127.0.0.1:1", "--patience", "1"], "cannot reach"),
+        (["bots", "http://127.0.0.1:1", "--lobby", "--parallel", "2"], "--parallel is for"),
         (["demo", "--cheat", "downgrade", "--scheme", "sealed"], "needs --scheme blind"),
         (["demo", "--out", ROOT / "README.md"], "cannot make the folder"),
         (["serve", "--database", "mysql://user:hunter2@127.0.0.1/db"], "sqlite:///PATH"),

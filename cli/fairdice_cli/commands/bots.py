@@ -7,13 +7,15 @@ import json
 import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 import fairdice_client as fairdice
-from fairdice_client import Result, Seat, Settings
+from fairdice_client import DiceRules, Result, Seat, Settings
 from fairdice_client.address import house_address
 from fairdice_client.bots.bot import Bot
 from fairdice_client.bots.duel import duel
@@ -27,7 +29,9 @@ from ..running import run_async
 from ..scoreboard import Scoreboard
 from ..table_options import STRATEGIES, add_table_options, check_agreed, expected_failures, settings_from, strategy
 
-_TABLES_AT_ONCE = 200
+_QUICK_STRATEGIES = {"heuristic", "random"}  # They decide in milliseconds.
+_QUICK_TABLES_AT_ONCE = 200
+_THINKING_TABLES_AT_ONCE = 8  # Many more busy threads would starve the one that serves the connections.
 
 
 def run(arguments: list[str]) -> int:
@@ -35,6 +39,12 @@ def run(arguments: list[str]) -> int:
     parser.add_argument("url", metavar="URL|INVITE", help="a house's address, or an invitation for one bot")
     add_table_options(parser, dice=True, length=3)
     parser.add_argument("--tables", metavar="N", type=between(1, 1_000_000), default=1)
+    parser.add_argument(
+        "--parallel",
+        metavar="N",
+        type=between(1, 1000),
+        help="tables at a time (default: 200; 8 with gnubg or your own bot; 1 with --delay or --reserve)",
+    )
     parser.add_argument("--rolls", metavar="N", type=between(0, MAX_ROLLS), help="in a dice-only game (default: 60)")
     parser.add_argument("--bot", metavar="NAME", help=f"{STRATEGIES} (default: heuristic)")
     parser.add_argument("--opponent", metavar="NAME", help="the bot in the other seat (default: heuristic)")
@@ -49,6 +59,8 @@ def run(arguments: list[str]) -> int:
         raise Failure("--rolls is for --game dice; a match has a --length")
     if options.length is not None and options.game == "dice":
         raise Failure("--length is for a match; --game dice has --rolls")
+    if options.parallel and (options.lobby or "#" in options.url):
+        raise Failure("--parallel is for two bots; one bot plays one table at a time")
     with expected_failures():
         house_address(options.url)
         scoreboard = run_async(_Run(options).play())
@@ -80,8 +92,9 @@ class _Run:
 
     async def play(self) -> Scoreboard:
         count = 1 if self._invited else self._options.tables
+        at_once = 1 if self._alone else self._share_the_machine()
         numbers, play_table = iter(range(count)), self._seat_one if self._alone else self._seat_two
-        workers = [self._work(numbers, play_table) for _ in range(1 if self._alone else min(count, _TABLES_AT_ONCE))]
+        workers = [self._work(numbers, play_table) for _ in range(at_once)]
         progress = asyncio.create_task(self._show_progress(count))
         try:
             await asyncio.gather(*workers)
@@ -89,6 +102,21 @@ class _Run:
             progress.cancel()
             await asyncio.wait([progress])
         return self._scoreboard
+
+    def _share_the_machine(self) -> int:
+        """How many tables to play at a time. Sees to it that no bot runs out of time for waiting on the others."""
+        options, settings = self._options, self._settings
+        quick = isinstance(settings.rules, DiceRules) or set(self._names) <= _QUICK_STRATEGIES
+        timed = options.delay is not None or options.reserve is not None
+        usual = 1 if timed else _QUICK_TABLES_AT_ONCE if quick else _THINKING_TABLES_AT_ONCE
+        at_once: int = min(options.tables, options.parallel or usual)
+        if not quick:
+            asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * at_once))  # One for each seat.
+        if not quick and not timed:  # At worst the tables share one core, and each turn takes that many times as long.
+            assert settings.timing is not None
+            timing = replace(settings.timing, delay_ms=settings.timing.delay_ms * at_once)
+            self._settings = replace(settings, timing=timing)
+        return at_once
 
     async def _work(self, numbers: Iterator[int], play_table: Callable[[int], Awaitable[Result]]) -> None:
         for number in numbers:

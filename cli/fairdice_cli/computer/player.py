@@ -3,24 +3,32 @@
 import asyncio
 import sys
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 
 import fairdice_client as fairdice
-from fairdice_client import Device, FairdiceError, HouseCaught, Refused, Seat, WitnessError
+from fairdice_client import Device, FairdiceError, HouseCaught, Refused, Seat, Unreachable, WitnessError
 from fairdice_client.bots.bot import Bot
+from fairdice_client.options import ConnectionOptions
 from fairdice_protocol.dice.rolls import MAX_ROLLS
 
 from ..running import run_async
 
 _LOCK_ATTEMPTS = 20  # The previous server's computer may take a moment to notice that its input has ended.
+_entering = asyncio.Semaphore(50)  # After a restart, a crowd of seats connecting at once would all time out.
 
 
 async def _play(way_in: Callable[[], Seat], attempts: int) -> None:
-    seat = way_in()
     try:
-        async with seat:
+        async with AsyncExitStack() as stack:
+            seat = way_in()
+            async with _entering:
+                await stack.enter_async_context(seat)
             await Bot(rolls=MAX_ROLLS).play(seat)
+    except Unreachable:  # This process ends with its house, so one of the two is only busy.
+        await asyncio.sleep(1)
+        return await _play(way_in, attempts)
     except FairdiceError as error:
         if isinstance(error, WitnessError) and attempts > 1:
             await asyncio.sleep(0.25)
@@ -35,15 +43,16 @@ async def _play(way_in: Callable[[], Seat], attempts: int) -> None:
 
 async def _main(home: str, url: str, house_key: str) -> None:
     device, playing = Device(home), set[asyncio.Task[None]]()
+    options: ConnectionOptions = {"device": device, "house_key": house_key, "reconnect_forever": True}
 
     def sit(way_in: Callable[[], Seat], attempts: int) -> None:
         playing.add(task := asyncio.create_task(_play(way_in, attempts)))
         task.add_done_callback(playing.discard)
 
     for witness in device.witnesses():
-        sit(partial(fairdice.resume, witness, url, device=device, house_key=house_key), _LOCK_ATTEMPTS)
+        sit(partial(fairdice.resume, witness, url, **options), _LOCK_ATTEMPTS)
     while invitation := await asyncio.to_thread(sys.stdin.readline):
-        sit(partial(fairdice.join, invitation, name="Computer", device=device, house_key=house_key), attempts=1)
+        sit(partial(fairdice.join, invitation, name="Computer", **options), attempts=1)
 
 
 if __name__ == "__main__":

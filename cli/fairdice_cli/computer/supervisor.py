@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -41,9 +42,10 @@ class Computer:
         await self._needed.wait()
         while True:
             command = sys.executable, "-m", f"{__package__}.player", str(self._home), url, house_key
+            direct = os.environ | {"no_proxy": "*"}  # The house is on this machine, whichever address it listens on.
             # A session of its own keeps Ctrl-C from reaching it first. It ends when its input does.
             process = await asyncio.create_subprocess_exec(
-                *command, stdin=asyncio.subprocess.PIPE, start_new_session=True
+                *command, stdin=asyncio.subprocess.PIPE, start_new_session=True, env=direct
             )
             assert process.stdin is not None
             feeding = asyncio.create_task(self._feed(process.stdin, url))

@@ -4,7 +4,7 @@ import asyncio
 import copy
 import traceback
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
 from fairdice_protocol.backgammon.match import Match
@@ -31,7 +31,9 @@ class Bot:
     async def play(self, seat: Seat) -> Result:
         """Plays every game of the table."""
         habit, referee = self.habit(), seat.table.referee
-        with closing(self.strategy()) as strategy:
+        with ExitStack() as stack:
+            if isinstance(referee, Backgammon):  # In a thread, since a strategy may be slow to start.
+                strategy = stack.enter_context(closing(await asyncio.to_thread(self.strategy)))
             async for game in seat.games():
                 with suppress(GameOver):
                     if isinstance(referee, Backgammon):
