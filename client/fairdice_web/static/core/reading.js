@@ -16,7 +16,7 @@ const MANIFEST_FIELDS = ["drv", "seed_id", "party", "actions", "tape"];
 const OTHER_JSON = [
   ["file_is_beacon", ["round", "signature"]],
   ["file_is_keys", ["houseKey", "successions"]],
-  ["file_is_keys", ["storage", "signing"]],
+  ["file_is_keys", ["signing"]],
   ["file_is_package", ["name", "version"]],
 ];
 const [NEWLINE, QUOTE, BACKSLASH, COMMA, COLON, BRACKET, BRACE, CLOSING_BRACE] = new TextEncoder().encode('\n"\\,:[{}');
@@ -70,11 +70,13 @@ function otherText(start) {
 /** Tells the formats apart as the command does. @param {any} document @returns {Kind} */
 function kindOf(document) {
   const format = isText(document?.format) ? document.format : "";
-  const count = (/** @type {string[]} */ keys) => keys.filter((key) => isObject(document) && key in document).length;
+  const count = (/** @type {string[]} */ keys, value = document) =>
+    keys.filter((key) => isObject(value) && key in value).length;
   const has = (/** @type {string[]} */ keys) => count(keys) === keys.length;
   if (format.startsWith("fairdice-record/")) return kindOfRecord(document);
   // Even a damaged proof has most of its fields. Much other JSON has a version and settings.
-  if (count(PROOF_FIELDS) >= 4 || document?.[0]?.gameId) return format === "fairdice-blind/1" ? "blind" : "sealed";
+  const unwrapped = Array.isArray(document) && document.length === 1 ? document[0] : document;
+  if (count(PROOF_FIELDS, unwrapped) >= 4) return format === "fairdice-blind/1" ? "blind" : "sealed";
   if (count(MANIFEST_FIELDS) >= 3 || has(["v", "opened"])) return "round";
   if (has(["scene", "entries"])) return "journal";
   throw unreadable("unsupported_format", OTHER_JSON.find(([, keys]) => has(keys))?.[0] ?? "file_is_other_json");
