@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
@@ -20,18 +21,20 @@ _SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "
 class HouseParser(Parser):
     """A flag such as --tls-key that is not given is looked for as FAIRDICE_TLS_KEY."""
 
-    def __init__(self, command: str, description: str | None, *, database: bool = True) -> None:
+    def __init__(self, command: str, description: str | None, *, database: bool = True, keys: bool = False) -> None:
         super().__init__(command, description)
         default = platformdirs.user_data_path("fairdice") / "house"
         self.add_argument(
-            "--data", metavar="DIR", type=Path, default=default, help="holds the keys (default: %(default)s)"
+            "--data", metavar="DIR", type=Path, default=default, help="the house's folder (default: %(default)s)"
         )
+        if keys:
+            self.add_argument("--keys", metavar="FILE", type=Path, help="the house's keys, in place of DIR/keys.json")
         if database:
             self.add_argument("--database", metavar="URL", help="sqlite:///PATH or postgresql://..., not a file in DIR")
         self._settings = list(self._actions[1:])
 
     def all_are_settings(self) -> None:
-        """Only --data and --database come from the environment, unless this is called after adding more."""
+        """Only --data, --keys and --database come from the environment, unless this is called after adding more."""
         self._settings = list(self._actions[1:])
 
     def read(self, arguments: list[str]) -> argparse.Namespace:
@@ -41,13 +44,17 @@ class HouseParser(Parser):
             if flag in given or not (value := os.environ.get(name, "").strip()):
                 continue
             if action.nargs != 0:
-                values = value.replace(",", " ").split() if isinstance(action.default, list) else [value]
-                more += [f"{flag}={one}" for one in values]
+                values = re.split(_separator(action), value) if isinstance(action.default, list) else [value]
+                more += [f"{flag}={one}" for one in values if one]
             elif value.lower() not in _SWITCHES:
                 raise Failure(f"{name} must be 1 or 0")
             elif _SWITCHES[value.lower()]:
                 more.append(flag)
         return self.parse_intermixed_args([*more, *arguments])
+
+
+def _separator(action: argparse.Action) -> str:
+    return r"\s*,\s*" if action.metavar == "FILE" else r"[\s,]+"  # A path may hold a space.
 
 
 def operate[T](work: Coroutine[Any, Any, T]) -> T:

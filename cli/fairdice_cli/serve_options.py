@@ -28,20 +28,21 @@ _LIMITS = {
 
 
 def serve_parser(description: str | None) -> HouseParser:
-    parser = HouseParser("serve", description)
+    parser = HouseParser("serve", description, keys=True)
     add = parser.add_argument
     add("--host", default=Config.host, help="the address to listen on (default: %(default)s)")
     add("--port", type=between(0, 65535), default=Config.port, help="0 picks a free one (default: %(default)s)")
     add("--tls-cert", metavar="FILE", help="the certificate chain, in PEM")
     add("--tls-key", metavar="FILE", help="its private key, if that is not in the same file")
-    add("--ticket-key", metavar="FILE", help="holds the secret, or the public key in PEM, that checks a site's tickets")
-    add("--guests", action="store_true", help="with a ticket key, let in those who have no ticket too")
+    add("--ticket-secret", metavar="FILE", help="holds the secret with which a site signs its tickets (HS256)")
+    add("--guests", action="store_true", help="with tickets, let in those who have no ticket too")
     add("--no-computer", action="store_true", help="offer no computer opponent")
     add("--drain", metavar="SECONDS", type=between(0, 3600), default=0, help="serve on, not ready, after SIGTERM")
     add("--log", choices=("text", "json"), help="the log's form (default: text on a terminal, otherwise json)")
     add("--beacon-key", metavar="HEX", type=beacon_key, help="a test relay's key, in place of drand's")
     repeated = parser.add_argument_group("these may be repeated")
     for flag, metavar, kind, summary in (
+        ("--ticket-key", "FILE", str, "a site's public keys for its tickets, as PEM, a JWK or a JWKS"),
         ("--origin", "URL", _origin, "another site whose pages may connect, such as https://example.com"),
         ("--proxy", "NETWORK", str, "whose X-Forwarded-For is believed, or 'none' (default: this machine)"),
         ("--metrics-from", "NETWORK", str, "who may read /metrics, or 'none' (default: this machine)"),
@@ -65,6 +66,7 @@ def config_from(options: argparse.Namespace) -> Config:
     limits = {name: value for name in _LIMITS if (value := getattr(options, f"max_{name}"))}
     return Config(
         data=options.data,
+        keys=options.keys,
         database=options.database,
         host=options.host,
         port=options.port,
@@ -72,7 +74,8 @@ def config_from(options: argparse.Namespace) -> Config:
         origins=tuple(options.origin),
         proxies=_networks(options.proxy, Config.proxies),
         metrics_from=_networks(options.metrics_from, Config.metrics_from),
-        ticket_key=None if options.ticket_key is None else _ticket_key(options.ticket_key),
+        ticket_secret=None if options.ticket_secret is None else _text_in(options.ticket_secret, "--ticket-secret"),
+        ticket_key=tuple(_text_in(path, "--ticket-key") for path in options.ticket_key),
         guests=options.guests or None,
         limits=Limits(**limits),
         relays=tuple(options.relay) or Config.relays,
@@ -100,11 +103,11 @@ def _networks(given: list[str], usual: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(network for network in given if network != "none") if given else usual
 
 
-def _ticket_key(path: str) -> bytes:
+def _text_in(path: str, flag: str) -> bytes:
     try:
         return Path(path).read_text(encoding="utf-8-sig").strip().encode()
     except (OSError, UnicodeError) as error:  # The path is not shown, in case it is the secret itself.
-        raise Failure(f"--ticket-key must name a text file: {getattr(error, 'strerror', 'not UTF-8')}") from None
+        raise Failure(f"{flag} must name a text file: {getattr(error, 'strerror', 'not UTF-8')}") from None
 
 
 def _tls(certificate: str | None, key: str | None) -> ssl.SSLContext | None:

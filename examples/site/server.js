@@ -1,7 +1,7 @@
 // A site with its own game and its own player ids. It signs tickets, and the house does the rest. To run it:
 //
 //   openssl rand -hex 32 > ticket.key
-//   fairdice serve --ticket-key ticket.key --origin http://127.0.0.1:8000 &
+//   fairdice serve --ticket-secret ticket.key --origin http://127.0.0.1:8000 &
 //   node examples/site/server.js ticket.key http://127.0.0.1:8765 8000
 //
 // Then open http://127.0.0.1:8000/?player=ada and http://127.0.0.1:8000/?player=bo. Add &race=2 to both for another.

@@ -4,10 +4,11 @@ import asyncio
 import logging
 from collections.abc import Iterable
 from http.client import HTTPException
-from urllib.request import urlopen
+from urllib.request import ProxyHandler, build_opener
 
 import msgspec
 
+from fairdice_protocol.loopback import is_loopback
 from fairdice_protocol.tabletop.drand import Beacon, Chain
 
 logger = logging.getLogger(__name__)
@@ -46,7 +47,8 @@ class Relays:
 
     async def _ask(self, url: str, chain: Chain, number: int) -> Beacon:
         def read() -> bytes:
-            with urlopen(f"{url}/{chain.hash}/public/{number}", timeout=self._timeout) as reply:
+            opener = build_opener(ProxyHandler({} if is_loopback(url) else None))
+            with opener.open(f"{url}/{chain.hash}/public/{number}", timeout=self._timeout) as reply:
                 return bytes(reply.read(_MAX_REPLY_BYTES))
 
         given = msgspec.json.decode(await asyncio.wait_for(asyncio.to_thread(read), self._timeout), type=Beacon)

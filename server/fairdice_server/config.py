@@ -45,7 +45,8 @@ class Limits:
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    data: Path  # Holds the keys and, unless `database` says otherwise, the SQLite file.
+    data: Path  # Holds the keys and the SQLite file, unless `keys` and `database` say otherwise.
+    keys: Path | None = None
     database: str | None = field(default=None, repr=False)  # sqlite:///PATH or postgresql://...
     host: str = "127.0.0.1"
     port: int = 8765
@@ -53,8 +54,9 @@ class Config:
     origins: tuple[str, ...] = ()  # Sites, other than this server itself, whose pages may connect.
     proxies: tuple[str, ...] = LOOPBACK  # Networks whose X-Forwarded-For is believed.
     metrics_from: tuple[str, ...] = LOOPBACK
-    ticket_key: bytes | None = field(default=None, repr=False)  # A shared secret, or a public key in PEM.
-    guests: bool | None = None  # Whether anyone may play without a ticket. By default, only with no ticket key.
+    ticket_secret: bytes | None = field(default=None, repr=False)  # Shared with the site, for HS256.
+    ticket_key: bytes | tuple[bytes, ...] = ()  # The site's public keys: the text of PEM, JWK or JWKS files.
+    guests: bool | None = None  # Whether anyone may play without a ticket. By default, only if it takes no tickets.
     limits: Limits = Limits()
     relays: tuple[str, ...] = PUBLIC_RELAYS
     beacon_key: str | None = None  # A test chain's. No client or verifier trusts it unless told to.
@@ -66,5 +68,13 @@ class Config:
     linger: float = 60.0  # Seconds for which a table that nobody follows stays in memory.
 
     @property
+    def ticket_key_files(self) -> tuple[bytes, ...]:
+        return (self.ticket_key,) if isinstance(self.ticket_key, bytes) else self.ticket_key or ()
+
+    @property
+    def takes_tickets(self) -> bool:
+        return self.ticket_secret is not None or bool(self.ticket_key_files)
+
+    @property
     def admits_guests(self) -> bool:
-        return self.ticket_key is None if self.guests is None else self.guests
+        return not self.takes_tickets if self.guests is None else self.guests

@@ -25,6 +25,10 @@ FILE_NAME = "keys.json"
 _NONCE_BYTES = 12
 
 
+def key_file(data: Path, chosen: Path | None) -> Path:
+    return chosen or data / FILE_NAME
+
+
 class _KeyFile(Struct, frozen=True, omit_defaults=True):
     storage: Hex32
     signing: Annotated[list[Hex32], msgspec.Meta(min_length=1)]  # Oldest first. A table keeps the key it opened with.
@@ -43,31 +47,30 @@ class Keys:
         self._file = file
 
     @classmethod
-    async def check_against(cls, directory: Path, store: Store) -> Keys:
+    async def check_against(cls, path: Path, store: Store) -> Keys:
         """A database records which keys it was last used with, and those must be among ours."""
         recorded = await store.settings()
         if MOVED in recorded:
             raise CannotStart("this database was moved to another; using it too would give away that one's dice")
-        keys = cls.load(directory)
+        keys = cls.load(path)
         if not set(recorded.values()) <= {*keys._fingerprints, *keys.by_public}:
-            raise CannotStart(f"{directory / FILE_NAME} does not hold the keys that this database was last used with")
+            raise CannotStart(f"{path} does not hold the keys that this database was last used with")
         return keys
 
     @classmethod
-    async def for_store(cls, directory: Path, store: Store) -> Keys:
+    async def for_store(cls, path: Path, store: Store) -> Keys:
         """Makes keys for a new database, and records the current ones."""
         recorded = await store.settings()
-        if not recorded and not (directory / FILE_NAME).exists():
-            cls.create(directory)
-        keys = await cls.check_against(directory, store)
+        if not recorded and not path.exists():
+            cls.create(path)
+        keys = await cls.check_against(path, store)
         ours = {"storage key": keys._fingerprints[0], "signing key": keys.current.public}
         if recorded != ours and not await store.change_settings(recorded, ours) and await store.settings() != ours:
             raise CannotStart(f"other nodes have other keys; stop them all, and give each the same {FILE_NAME}")
         return keys
 
     @classmethod
-    def load(cls, directory: Path) -> Keys:
-        path = directory / FILE_NAME
+    def load(cls, path: Path) -> Keys:
         try:
             return cls(msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_KeyFile))
         except OSError as error:
@@ -76,13 +79,15 @@ class Keys:
             raise CannotStart(f"{path} is damaged; put back a copy of it") from None
 
     @classmethod
-    def create(cls, directory: Path) -> Keys:
-        return cls._save(directory, _KeyFile(secrets.token_hex(32), [secrets.token_hex(32)]))
+    def create(cls, path: Path) -> Keys:
+        if path.exists():
+            raise CannotStart(f"{path} exists already, and its database needs it")
+        return cls._save(path, _KeyFile(secrets.token_hex(32), [secrets.token_hex(32)]))
 
-    def with_successor(self, directory: Path) -> Keys:
+    def with_successor(self, path: Path) -> Keys:
         old = self._file
         signing, retired = [*old.signing, secrets.token_hex(32)], (old.storage, *old.retired_storage)
-        return self._save(directory, _KeyFile(secrets.token_hex(32), signing, retired))
+        return self._save(path, _KeyFile(secrets.token_hex(32), signing, retired))
 
     def encrypt(self, table_id: str, plain: Secrets) -> bytes:
         nonce = secrets.token_bytes(_NONCE_BYTES)
@@ -106,16 +111,18 @@ class Keys:
         raise InvalidTag
 
     @classmethod
-    def _save(cls, directory: Path, file: _KeyFile) -> Keys:
-        with tempfile.NamedTemporaryFile(dir=directory, delete=False) as draft:  # Owner-only from the start.
+    def _save(cls, path: Path, file: _KeyFile) -> Keys:
+        if not os.access(path.parent, os.W_OK):
+            raise CannotStart(f"cannot write the keys: {path.parent} is not a folder that this user may write in")
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:  # Owner-only from the start.
             draft.write(encode(file) + b"\n")
             draft.flush()
-            if os.name == "posix" and (old := directory / FILE_NAME).exists():  # Root may replace the server's keys.
-                os.fchown(draft.fileno(), old.stat().st_uid, -1)
+            if os.name == "posix" and path.exists():  # Root may replace the server's keys.
+                os.fchown(draft.fileno(), path.stat().st_uid, -1)
             os.fsync(draft.fileno())
-        os.replace(draft.name, directory / FILE_NAME)
+        os.replace(draft.name, path)
         if os.name == "posix":
-            descriptor = os.open(directory, os.O_RDONLY)
+            descriptor = os.open(path.parent, os.O_RDONLY)
             os.fsync(descriptor)
             os.close(descriptor)
         return cls(file)

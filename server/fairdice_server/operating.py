@@ -68,27 +68,27 @@ async def back_up(data: Path, url: str | None, path: Path, *, even_if_moved: boo
     return count
 
 
-async def restore(path: Path, data: Path, url: str | None) -> int:
+async def restore(path: Path, data: Path, keys: Path, url: str | None) -> int:
     """Gives the number of logs that were open. A server ends each before anyone can play at it."""
     with _working_copy(path) as draft:  # An older schema is migrated in the copy alone.
         async with opened(data, f"sqlite:///{draft}", visiting=False) as backup:
             if not await backup.settings():
                 raise CannotStart(f"{path} is not a backup of a house")
-            await Keys.check_against(data, backup)
+            await Keys.check_against(keys, backup)
             async with opened(data, url, visiting=False) as store:
                 await _check_empty(store)
                 await store.load(_with_every_table_ordered_ended(backup.dump()))
                 return len(await store.open_tables())
 
 
-async def move(data: Path, source_url: str | None, url: str) -> int:
+async def move(data: Path, keys: Path, source_url: str | None, url: str) -> int:
     """Open tables go on in the new database, so the old one is marked never to serve again."""
     path = sqlite_path(data, source_url)
     if path is None or not path.is_file() or sqlite_path(data, url):
         raise CannotStart("a move is from an SQLite file that exists, to postgresql://...")
     async with opened(data, source_url, visiting=False) as source, opened(data, url, visiting=False) as store:
         settings = await source.settings()
-        await Keys.check_against(data, source)
+        await Keys.check_against(keys, source)
         await _check_empty(store)
         marked = settings | {MOVED: "yes"}
         await source.change_settings(settings, marked)  # First, so that no crash leaves two that can serve.

@@ -15,7 +15,7 @@ from fairdice_protocol.messages import VERSION, Hello
 
 from .config import CannotStart, Config
 from .house import House
-from .keys import Keys
+from .keys import Keys, key_file
 from .lobby.admission import Lobby
 from .network.connection import Connection
 from .network.frames import text_frames
@@ -92,7 +92,7 @@ class Server:
         config.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         store = await open_store(config.data, config.database)
         stack.push_async_callback(store.close)
-        keys = await Keys.for_store(config.data, store)
+        keys = await Keys.for_store(key_file(config.data, config.keys), store)
         house = self.house = House(config, store, keys)
         self.lobby = Lobby(house)
         self.site = Site(self)

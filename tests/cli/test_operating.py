@@ -120,6 +120,9 @@ def test_mistakes_name_their_cause_and_change_nothing(cli, tmp_path, monkeypatch
         ("serve --tls-cert text", "not a PEM certificate"),
         ("serve --tls-key text", "needs --tls-cert"),
         ("serve --ticket-key hunter2", "must name a text file"),
+        ("serve --ticket-secret hunter2", "must name a text file"),
+        ("key create --keys text", "exists already"),
+        ("key create --keys nowhere/keys.json", "nowhere is not a folder"),
         ("serve --origin example.com", "a scheme and a host"),
         ("serve --proxy 10.0.0.0/99", "10.0.0.0/99"),
         ("serve --max-spectators 0", "must be from 1"),
@@ -136,7 +139,7 @@ async def test_tls_settings_from_the_environment_metrics_logs_and_draining(tmp_p
         "SSL_CERT_FILE": "cert.pem",
         "FAIRDICE_TLS_CERT": "cert.pem",
         "FAIRDICE_TLS_KEY": "key.pem",
-        "FAIRDICE_TICKET_KEY": "secret",
+        "FAIRDICE_TICKET_SECRET": "secret",
     }
     settings = {"FAIRDICE_DRAIN": "2", "FAIRDICE_PORT": "1", "FAIRDICE_GUESTS": "no"}
     for name, value in ({name: str(tmp_path / file) for name, file in files.items()} | settings).items():
@@ -184,4 +187,20 @@ def test_the_systemd_unit_is_sound_and_its_command_is_ours(tmp_path):
     )
     assert (run.returncode, [line for line in run.stderr.splitlines() if "fairdice" in line]) == (0, [])
     words = next(line for line in unit.splitlines() if line.startswith("ExecStart=")).replace("%i", "8765").split()
-    assert serve_parser(None).read(words[2:]).port == 8765
+    options = serve_parser(None).read(words[2:])
+    assert (options.port, str(options.keys)) == (8765, "%d/keys.json") and "LoadCredential=keys.json:/etc/" in unit
+
+
+async def test_keys_kept_apart_leave_nothing_in_the_data_folder_that_opens_it(tmp_path):
+    data, keys = tmp_path / "house", tmp_path / "keys"
+    public = (await operator("key", "create", "--keys", keys)).strip()
+    keys.chmod(0o400)
+    served = Process(data, "--keys", keys).start()
+    try:
+        assert (await Wire.dial(served.url)).hello["houseKey"] == public
+        await operator("backup", tmp_path / "backup", "--data", data)
+    finally:
+        served.kill()
+    assert "cannot read the house's keys" in await operator("serve", "--data", data, "--port", 0, status=2)
+    await operator("restore", tmp_path / "backup", "--data", tmp_path, "--keys", keys)
+    assert not list(tmp_path.rglob("keys.json"))

@@ -200,7 +200,7 @@ async def test_a_key_is_pinned_and_followed_through_its_replacement(house, tmp_p
         await roll_in_turn(seats, 1, 2)
         await seats[0].stop()
         *_, record = (await seats[0].result()).save(tmp_path)
-    assert old != new == Keys.load(house.data).current.public
+    assert old != new == Keys.load(house.data / "keys.json").current.public
     assert [cli("verify", record, "--house-key", key).status for key in (old, new, "00" * 32)] == [0, 0, 1]
     record.write_text(json.dumps(json.loads(record.read_text()) | {"successions": []}))  # As if saved beforehand.
     (tmp_path / "keys").write_bytes((await get(f"{house.url}/keys"))[1])

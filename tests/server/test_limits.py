@@ -231,7 +231,7 @@ async def test_a_stored_log_counts_as_a_download_even_if_none_of_it_is_sent(tmp_
 
 
 async def test_a_backlog_is_charged_on_every_way_in_and_viewing_keeps_nobody_from_play(tmp_path):
-    async with Embedded(tmp_path, ticket_key=SECRET, limits=Limits(download_rate=1000)) as house:
+    async with Embedded(tmp_path, ticket_secret=SECRET, limits=Limits(download_rate=1000)) as house:
         async with (
             fairdice.enter(house.url, ticket()) as first,
             fairdice.enter(house.url, ticket(sub="bo")) as second,

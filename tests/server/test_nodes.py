@@ -36,7 +36,7 @@ from tests.support.scenes import PARTY
 
 @pytest.fixture
 async def nodes(postgres, tmp_path):
-    config = {"database": postgres.new_database(), "ticket_key": SECRET, "guests": True}
+    config = {"database": postgres.new_database(), "ticket_secret": SECRET, "guests": True}
     async with Embedded(tmp_path / "house", **config) as one, Embedded(tmp_path / "house", **config) as other:
         yield one, other
 
@@ -238,11 +238,11 @@ async def test_a_node_with_the_wrong_keys_refuses_to_start(nodes, tmp_path):
     stranger = Embedded(tmp_path / "stranger", **nodes[0].config)
     with pytest.raises(CannotStart, match="cannot read the house's keys"):
         await stranger.start()
-    Keys.create(stranger.data)
+    Keys.create(stranger.data / "keys.json")
     with pytest.raises(CannotStart, match="does not hold the keys"):
         await stranger.start()
     shutil.copy(nodes[0].data / "keys.json", stranger.data)
-    Keys.load(stranger.data).with_successor(stranger.data)
+    Keys.load(stranger.data / "keys.json").with_successor(stranger.data / "keys.json")
     with pytest.raises(CannotStart, match="stop them all"):
         await stranger.start()
     for node in nodes:

@@ -1,17 +1,12 @@
 import asyncio
 import time
 import uuid
-from base64 import b64decode, urlsafe_b64encode
 
 import jwt
 import pytest
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 import fairdice_client as fairdice
 from fairdice_client import Device, HouseCaught, Refused, Verdict, sync
-from fairdice_server import CannotStart
-from fairdice_server.lobby.tickets import TicketChecker
 from tests.support.network import SECRET, Embedded, Wire, get, roll_in_turn, ticket, two_seats
 
 HOSTED = {"rules": {"referee": "dice", "turns": "host"}}
@@ -19,7 +14,7 @@ HOSTED = {"rules": {"referee": "dice", "turns": "host"}}
 
 @pytest.fixture
 async def site(tmp_path):
-    async with Embedded(tmp_path / "house", ticket_key=SECRET) as house:
+    async with Embedded(tmp_path / "house", ticket_secret=SECRET) as house:
         yield house
 
 
@@ -56,7 +51,9 @@ async def test_the_first_ticket_creates_the_table_with_ids_of_the_issuers(site):
 
 async def test_a_bad_ticket_names_its_cause_and_opens_nothing(site):
     for text, cause in (
-        (ticket(exp=int(time.time()) - 1), "expired"),
+        (ticket(exp=int(time.time()) - 61), "expired"),
+        (ticket(nbf=int(time.time()) + 90), "nbf"),
+        (ticket(exp="nan"), "expired"),
         (ticket(exp=None), "exp"),
         (ticket(exp=int(time.time() * 1000)), "within an hour"),
         (ticket(key=b"x" * 32), "Signature"),
@@ -117,7 +114,7 @@ async def test_a_guest_cannot_slip_in_as_a_ticket_opens_the_table(site, monkeypa
 
 
 async def test_a_seat_outlives_its_ticket_and_another_device_must_ask_to_take_it(site, tmp_path):
-    brief = ticket(exp=int(time.time()) + 2)
+    brief = ticket(exp=int(time.time()) - 58)
     async with fairdice.enter(site.url, ticket(sub="bo")) as second:
         async with fairdice.enter(site.url, brief) as first:
             await roll_in_turn((first, second), 0, 2)
@@ -187,32 +184,6 @@ async def test_a_scene_by_tickets(site):
         await master.close(None)
         assert (player.number, (await player.result()).verdict) == (2, Verdict.VERIFIED)
     assert (await refusal(site.url, ticket(sub="gm", **scene)))[0] == "bad_ticket"
-
-
-@pytest.mark.parametrize("algorithm", ["EdDSA", "ES256", "RS256"])
-def test_a_public_key_checks_only_its_own_algorithm(algorithm):
-    makers = {"EdDSA": ed25519.Ed25519PrivateKey.generate, "ES256": lambda: ec.generate_private_key(ec.SECP256R1())}
-    private = makers.get(algorithm, lambda: rsa.generate_private_key(65537, 2048))()
-    public = private.public_key().public_bytes(
-        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
-    )
-    assert TicketChecker(public).check(ticket(key=private, algorithm=algorithm)).seat == 0
-    with pytest.raises(Exception, match="alg"):
-        TicketChecker(public).check(ticket())
-    lines = public.splitlines()[1:-1]
-    der = b64decode(b"".join(lines))
-    in_hex = [der.hex(), f"0x{der.hex()}", der.hex(":")]
-    if algorithm == "ES256":
-        in_hex += [der[-65:].hex(), f"0{2 + der[-1] % 2}{der[-64:-32].hex()}"]
-    for bare in (b"".join(lines), b"\n".join(lines), urlsafe_b64encode(der).rstrip(b"="), *map(str.encode, in_hex)):
-        with pytest.raises(CannotStart, match="without its PEM lines"):
-            TicketChecker(bare)
-
-
-@pytest.mark.parametrize("key", [b"", b"short", b"-----BEGIN PRIVATE KEY-----" + b"x" * 64])
-def test_a_weak_or_wrong_ticket_key_is_refused(key):
-    with pytest.raises(CannotStart, match="ticket"):
-        TicketChecker(key)
 
 
 def test_the_fixture(fairdice_house):

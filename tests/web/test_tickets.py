@@ -23,7 +23,7 @@ HOSTED = {"rules": {"referee": "dice", "turns": "host"}}
 
 @pytest.fixture
 async def site(tmp_path):
-    async with Embedded(tmp_path / "house", ticket_key=SECRET) as house:
+    async with Embedded(tmp_path / "house", ticket_secret=SECRET) as house:
         yield house
 
 
@@ -131,7 +131,7 @@ def example(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (key := tmp_path / "ticket.key").write_bytes(SECRET + b"\n")
-    house = Process(tmp_path / "house", "--ticket-key", key, "--origin", f"http://127.0.0.1:{port}").start()
+    house = Process(tmp_path / "house", "--ticket-secret", key, "--origin", f"http://127.0.0.1:{port}").start()
     command = [program("node"), ROOT / "examples/site/server.js", key, house.url, str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as node:
         try:

@@ -42,7 +42,7 @@ class Lobby:
         self.queue = Queue(house)
         self._house = house
         self._config = house.config
-        self._tickets = None if house.config.ticket_key is None else TicketChecker(house.config.ticket_key)
+        self._tickets = TicketChecker(house.config.ticket_secret, house.config.ticket_key_files)
         self._one_at_a_time = asyncio.Lock()  # So that two copies of one message cannot both find their token new.
 
     async def admit(self, session: Session, opening: messages.Opening) -> None:
@@ -78,7 +78,7 @@ class Lobby:
 
     async def room_to_read(self, caller: Caller, table_id: str, ticket: str | None, seen: int = 0) -> Room:
         """A site's table ids can be guessed, so its tables are shown only to the bearers of its tickets."""
-        if ticket is not None and self._tickets and self._tickets.check(ticket).table_id == table_id:
+        if ticket is not None and self._config.takes_tickets and self._tickets.check(ticket).table_id == table_id:
             return await self._room_for(caller.viewing, table_id, seen)
         self._check_guests()
         room = await self._room_for(caller.viewing, table_id, seen)  # First, or a ticket could open it meanwhile.
@@ -210,8 +210,6 @@ class Lobby:
     # The bearers of tickets.
 
     async def _admit_bearer(self, session: Session, opening: messages.Enter) -> None:
-        if self._tickets is None:
-            raise RuleError(Code.BAD_TICKET, "this house has no ticket key")
         house, ticket = self._house, self._tickets.check(opening.ticket)
         terms = " ".join([ticket.table_id, ticket.terms.digest(), *ticket.player_ids])
         reading = session.caller.viewing if ticket.role == "spectator" else session.caller.playing

@@ -21,14 +21,14 @@ class TemporaryHouse:
     house_key: str
 
     def __init__(self, config: Config) -> None:
-        self.ticket_key = config.ticket_key or secrets.token_hex(32).encode()
+        self.ticket_secret = config.ticket_secret or secrets.token_hex(32).encode()
         guests = config.admits_guests
-        self._config = replace(config, port=0, ticket_key=self.ticket_key, guests=guests)
+        self._config = replace(config, port=0, ticket_secret=self.ticket_secret, guests=guests)
 
     def ticket(self, **claims: object) -> str:
         """As a site's back end would sign it: `ticket(table="7", players=["ada", "bo"], role="seat", sub="ada")`."""
         return jwt.encode(
-            {"iss": "test", "exp": int(time.time()) + 300, **claims}, jwt.Key.load(self.ticket_key, "HS256")
+            {"iss": "test", "exp": int(time.time()) + 300, **claims}, jwt.Key.load(self.ticket_secret, "HS256")
         )
 
     def __enter__(self) -> Self:
