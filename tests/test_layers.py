@@ -32,8 +32,8 @@ PROTOCOL = [
     "tabletop",
     "scene",
     "tickets",
+    "kinds",
     "messages",
-    "guidance",
 ]  # Lowest first.
 
 

@@ -1,11 +1,11 @@
 """What a seat at a table checks beyond the log: its secrets, its links and the plays that it was offered."""
 
-from fairdice_protocol.guidance import guidance
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.record import Gap
 from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.messages import Guidance, Guide
 from fairdice_protocol.table import commands, events
+from fairdice_protocol.table.guidance import guidance
 from fairdice_protocol.table.record import find_gap, unanswered
 from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.state import Table

@@ -1,50 +1,34 @@
-"""What travels on a socket besides events and commands. One connection serves one seat or one spectator."""
+"""All that travels on a socket. One connection serves one seat or one spectator."""
 
-from typing import Literal
+from contextlib import suppress
+from functools import cache
+from typing import Any, Literal, Union
 
 import msgspec
 
+from . import kinds
 from .log.errors import Code, RuleError
+from .log.requests import Claim as Claim
+from .log.requests import Opening as Opening
+from .log.requests import Player as Player
+from .log.requests import TagText
 from .log.signing import Receipt, Succession
-from .log.wire import Count, Hex32, Instant, MemberNumber, Message, Name, Struct, Uuid, decode
+from .log.wire import Count, Hex32, Instant, MemberNumber, Message, Uuid, decode
 from .scene.commands import AnySceneCommand
 from .scene.events import OwnSceneEvent
+from .scene.openings import Found as Found
 from .scene.peeking import Peek, Shown
-from .scene.settings import SceneSettings
-from .table.actions import Moves
 from .table.commands import AnyCommand
 from .table.events import AnyEvent
-from .table.settings import Settings
+from .table.guidance import Guidance as Guidance
+from .table.guidance import Guide as Guide
+from .table.openings import Create as Create
+from .table.openings import Match as Match
+from .table.openings import Rematch as Rematch
 
 VERSION: Literal[1] = 1
 MAX_MESSAGE_BYTES = 64 * 1024  # From a client.
 MAX_EVENT_BYTES = 256 * 1024  # The largest round that the sheets' and the claims' limits allow is well within this.
-
-
-class Player(Struct, frozen=True):
-    id: Uuid
-    name: Name = ""
-
-
-class Opening(Message, frozen=True, kw_only=True):
-    """A connection's first message. `seen` is how many of the table's events the client already has."""
-
-    version: Literal[1]
-    seen: Count = 0
-
-
-class Claim(Opening, frozen=True, kw_only=True):
-    """The client draws `token` and keeps it secret. If the house knows the token, any claim resumes its seat."""
-
-    token: Hex32
-
-
-class Create(Claim, frozen=True, kw_only=True):
-    """Opens a table and takes seat 0. With `computer`, the house passes the invitation to its own bot."""
-
-    player: Player
-    settings: Settings
-    computer: bool = False
 
 
 class Join(Claim, frozen=True, kw_only=True):
@@ -52,26 +36,6 @@ class Join(Claim, frozen=True, kw_only=True):
 
     player: Player
     invitation: Hex32
-
-
-class Match(Claim, frozen=True, kw_only=True):
-    """Waits for anyone with equal settings."""
-
-    player: Player
-    settings: Settings
-
-
-class Rematch(Claim, frozen=True, kw_only=True):
-    """Waits for the other seat of a closed table. `previous` is the token that held this seat there."""
-
-    previous: Hex32
-
-
-class Found(Claim, frozen=True, kw_only=True):
-    """Opens a scene, as its game master."""
-
-    player: Player
-    settings: SceneSettings
 
 
 class Enter(Claim, frozen=True, kw_only=True):
@@ -99,21 +63,6 @@ class Attest(Message, frozen=True):
 
 class Ping(Message, frozen=True):
     """For a client that cannot send WebSocket pings, such as a browser. The answer is `presence` or `waiting`."""
-
-
-class Guide(Message, frozen=True):
-    """For a client that lacks the rules: asks how the seat may go on, having made these moves of its play so far."""
-
-    step: Count
-    moves: Moves = ()
-
-
-class Guidance(Message, frozen=True):
-    """`runs` are the ways in which one checker may move next. None is left once the play is whole."""
-
-    step: Count
-    moves: Moves
-    runs: list[Moves]
 
 
 class Hello(Message, frozen=True):
@@ -150,18 +99,29 @@ class Time(Message, frozen=True):
     stopped: bool = False
 
 
+class Tag(Message, frozen=True):
+    """For a connection that asked with `?notices=tag`: the house's own mark on the events sent so far.
+
+    Only the house can read it. Shown in a later opening, it proves to a house that lost those events that it did.
+    """
+
+    tag: TagText
+
+
 class Error(Message, frozen=True):
     """`step` is that of the refused command. For a repeat, `result` is the event that the first copy gave."""
 
     code: str
     message: str
     step: Count | None = None
-    result: AnyEvent | OwnSceneEvent | None = None
+    result: Any = None
 
 
 AnyOpening = Create | Join | Match | Rematch | Found | Enter | Resume | Watch
 FromClient = AnyOpening | Attest | Ping | Guide | Peek | AnyCommand | AnySceneCommand
-FromHouse = Hello | Waiting | Welcome | Presence | Time | Receipt | Guidance | Shown | Error | AnyEvent | OwnSceneEvent
+FromHouse = (
+    Hello | Waiting | Welcome | Presence | Time | Tag | Receipt | Guidance | Shown | Error | AnyEvent | OwnSceneEvent
+)
 
 
 class _Versioned(msgspec.Struct):
@@ -177,6 +137,9 @@ def decode_from_client(data: bytes | bytearray) -> Message:
     try:
         return _from_client.decode(data)
     except ValueError, RecursionError:
+        for kind in kinds.added():
+            with suppress(ValueError, RecursionError):
+                return _decoder_of((kind.creation, *kind.commands)).decode(data)
         if decode(_versioned, data, Code.MALFORMED).version != VERSION:
             raise RuleError(Code.UNSUPPORTED_VERSION, f"this house speaks version {VERSION} only") from None
         return decode(_from_client, data, Code.MALFORMED)  # Fails again, this time with a code.
@@ -184,3 +147,8 @@ def decode_from_client(data: bytes | bytearray) -> Message:
 
 def decode_from_house(data: bytes) -> Message:
     return decode(_from_house, data, Code.MALFORMED_EVENT)
+
+
+@cache
+def _decoder_of(types: tuple[type[Message], ...]) -> msgspec.json.Decoder[Message]:
+    return msgspec.json.Decoder(Union[*types])

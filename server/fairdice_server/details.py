@@ -1,11 +1,5 @@
 """What goes into the same transaction as a log's new events: secrets, passes, proofs and counts."""
 
-from itertools import takewhile
-
-from fairdice_protocol.log.wire import encode
-from fairdice_protocol.table.dealer import Dealer
-
-from .counters import counts_of, counts_of_scene
 from .keys import Keys
 from .room import Room
 from .storage.base import NEVER, Details
@@ -24,13 +18,5 @@ def details_of(room: Room, events: list[bytes], keys: Keys, *, shared: bool) -> 
     room.stored_revision = dealer.revision
     if not over and (secrets := dealer.new_secrets()):
         details.secrets = keys.encrypt(room.id, secrets)
-    if not isinstance(dealer, Dealer):
-        details.counters = counts_of_scene(events)
-        return details
-    if sealed := sum(event.startswith(b'{"type":"sealed"') for event in events):
-        details.counters["sealed"] = sealed
-    for game in takewhile(lambda game: not game.ended or game.ended.n >= room.stored, reversed(dealer.state.games)):
-        if proof := game.proof():
-            details.proofs[game.id] = encode(proof)
-            details.counters.update(counts_of(game))
+    details.proofs, details.counters = dealer.products(room.stored)
     return details

@@ -17,10 +17,10 @@ from fairdice_client.bots.habits import Flaky
 from fairdice_client.checker import Checker
 from fairdice_client.errors import Accusation
 from fairdice_client.witness import FORMAT, Intended, Saw
-from fairdice_protocol.guidance import guidance
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.messages import Guide, Hello, Resume, Welcome
 from fairdice_protocol.table import actions, commands, events
+from fairdice_protocol.table.guidance import guidance
 from fairdice_server.dishonest import table as crooked_tables
 from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS

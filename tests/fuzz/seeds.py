@@ -9,11 +9,11 @@ from fairdice_client.witness import FORMAT, Intended, Saw, Sent
 from fairdice_protocol.backgammon.notation import format_play
 from fairdice_protocol.backgammon.plays import legal_plays
 from fairdice_protocol.backgammon.rules import preset
-from fairdice_protocol.guidance import guidance
 from fairdice_protocol.log.wire import encode
 from fairdice_protocol.messages import Create, Guide, Hello, Player, Welcome
 from fairdice_protocol.scene import commands as scene_commands
 from fairdice_protocol.table import actions, commands
+from fairdice_protocol.table.guidance import guidance
 from fairdice_protocol.table.record import proof_files
 from fairdice_protocol.table.settings import DiceRules
 from fairdice_protocol.tabletop.hidden.journal import Journal

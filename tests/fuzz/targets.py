@@ -22,7 +22,6 @@ from fairdice_protocol.backgammon.mat.reading import read_mat
 from fairdice_protocol.backgammon.notation import format_play, parse_play
 from fairdice_protocol.backgammon.plays import apply_play
 from fairdice_protocol.backgammon.rules import IllegalAction, preset
-from fairdice_protocol.guidance import guidance
 from fairdice_protocol.log.digest import Log
 from fairdice_protocol.log.envelope import Signed
 from fairdice_protocol.log.errors import RuleError
@@ -33,6 +32,7 @@ from fairdice_protocol.scene.commands import SceneCommand
 from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.events import decode_event
+from fairdice_protocol.table.guidance import guidance
 from fairdice_protocol.table.matfile import mat_text
 from fairdice_protocol.table.record import proof_files
 from fairdice_protocol.table.state import Table

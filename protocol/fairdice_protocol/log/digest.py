@@ -1,10 +1,9 @@
-"""A table's or a scene's events as bytes, and their running digest."""
+"""A log's events as bytes, and their running digest."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
 from hashlib import sha256
 from operator import itemgetter
-from typing import Literal
 
 import msgspec
 
@@ -18,7 +17,7 @@ _STRIDE_BYTES = 32 << 10
 class Heading(msgspec.Struct, rename={"id": "tableId", "house_key": "houseKey"}):
     """What the first event of every log says."""
 
-    type: Literal["opened", "founded"]
+    type: str
     id: Uuid
     house_key: Hex32
 

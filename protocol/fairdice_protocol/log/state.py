@@ -1,18 +1,30 @@
-"""What a table and a scene have in common: a signed log, and a state that follows from it alone."""
+"""The half of a log's state machine that applies events. The house, every client and the verifier all run it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Any, Self
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol, Self
 
 from .digest import Log
 from .envelope import Event, Paused, Signed
 from .errors import Code, RuleError
+from .requests import LogCommand
 from .signing import Receipt
 from .wire import encode
 
+_FARTHEST_RESULT = 64  # Events to look through for a command's result, which bounds the cost of a refusal.
+_HEAD_BYTES = 120  # An event's type, number, time, seat and step come within so many.
+
+
+class Person(Protocol):
+    @property
+    def player_id(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
 
 class LogState(ABC):
-    """A refused event changes nothing."""
+    """A signed log, and the state that follows from it alone. A refused event changes nothing."""
 
     __slots__ = ("house_key", "id", "log", "receipts")
 
@@ -20,6 +32,8 @@ class LogState(ABC):
     house_key: str
     log: Log
     receipts: list[Receipt]
+    waiting: tuple[int, ...] = ()  # The seats whose clocks are running.
+    size = 0  # Of the log, in bytes. Only a kind whose events can be large keeps count.
 
     @abstractmethod
     def __init__(self, opening: bytes, *, audit: bool = True) -> None:
@@ -48,6 +62,26 @@ class LogState(ABC):
     def over(self) -> bool:
         """No event can follow."""
 
+    @property
+    def finished(self) -> bool:
+        """Play has ended and the log is signed, so its record may be handed out."""
+        return self.over
+
+    @property
+    @abstractmethod
+    def people(self) -> Sequence[Person]:
+        """Who is seated, in seat order."""
+
+    @property
+    @abstractmethod
+    def has_vacancy(self) -> bool:
+        """Whether the log's invitation may still be used."""
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """A few words for an operator's list, such as "sealed backgammon"."""
+
     @staticmethod
     @abstractmethod
     def decode(data: bytes) -> Event: ...
@@ -62,6 +96,16 @@ class LogState(ABC):
 
         The house uses it to recognise a repeat, and a client to recognise a decision forged in its name.
         """
+
+    @classmethod
+    def result_of(cls, log: list[bytes], seat: int | None, command: LogCommand) -> Event | None:
+        """The event that an earlier copy of this command gave, if it came soon after the command's step."""
+        step = b'"step":%d' % command.step
+        for data in log[command.step + 1 : command.step + 1 + _FARTHEST_RESULT]:
+            is_candidate = step in data[:_HEAD_BYTES] or data.startswith(b'{"type":"halted"')
+            if is_candidate and cls.resulted_in(seat, command, event := cls.decode(data)):
+                return event
+        return None
 
     def read(self, data: bytes) -> Event:
         """Decodes and applies the next line of a log."""

@@ -1,10 +1,11 @@
 """What a member may ask of a scene. Seat 0 is the game master; the others may only `throw` and `declare`."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
-from ..log.wire import Count, Hex32, Message, Uuid
+from ..log.requests import LogCommand
+from ..log.wire import Count, Hex32, Uuid
 from ..tabletop.narration.claims import Claims, Word
 from ..tabletop.notation.arithmetic import DEFAULT_ROUNDING
 from ..tabletop.rounds.sheets import Declaration, Sheets
@@ -13,8 +14,10 @@ RollId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$", max_length=32)]
 Heroes = Annotated[tuple[Uuid, ...], Meta(max_length=24)]
 
 
-class SceneCommand(Message, frozen=True):
+class SceneCommand(LogCommand, frozen=True):
     """`step` is the number of the member's own latest event, so that a command takes effect once."""
+
+    cost: ClassVar[int] = 10  # Most are rolls, at ten times the work of a table's.
 
     step: Count
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import msgspec
 
-from ..log.dealer import LogDealer, Randomness, Secrets
+from ..log.dealer import LogDealer, Need, Products, Randomness, Secrets
 from ..log.envelope import Event, Signed
 from ..log.errors import Code, RuleError
+from ..log.requests import Question
 from ..log.signing import HouseKey
-from ..log.wire import encode, new_id
+from ..log.wire import Message, encode, new_id
 from ..tabletop.drand import Beacon
 from ..tabletop.hidden.entries import commitment_to
 from ..tabletop.hidden.openings import size_with
@@ -20,10 +21,11 @@ from ..tabletop.rounds.derivation import digest
 from ..tabletop.rounds.making import SealedRound
 from . import commands, events
 from .commands import SceneCommand
+from .counts import counts_of
 from .peeking import Peek, Shown
 from .rolls import Asked, hidden_opening, journal_time, open_roll, promise_of
 from .settings import SceneSettings
-from .state import GRACE_MS, MAX_PLAYERS, Scene, refusing
+from .state import GRACE_MS, MASTER, MAX_PLAYERS, Scene, refusing
 
 _ROOT = "root"  # Every share and round secret is derived from it, so a round resolved again gets the same dice.
 _SIZE = "size"  # Of the journal, once all is revealed.
@@ -58,7 +60,7 @@ class SceneDealer(LogDealer[Scene]):
 
     def decide(self, seat: int | None, command: SceneCommand, now: int) -> None:
         if seat is None or not isinstance(command, SceneCommand):
-            raise RuleError(Code.NOT_ALLOWED, "that is a table's command")
+            raise RuleError(Code.NOT_ALLOWED, "that is not a scene's command")
         kind = events.LOGGED_AS[type(command)]
         self.state.check_member(seat, command.step, kind)
         n, at = self._stamp(now)
@@ -72,8 +74,31 @@ class SceneDealer(LogDealer[Scene]):
         """For the round that awaits its beacon. The caller has checked the beacon's signature."""
         self._append(self._drawn(*self._stamp(now), beacon))
 
+    @property
+    def need(self) -> Need | None:
+        """A locked round's beacon, as its chain and its number."""
+        chain, number = self.state.chain, self.state.awaited_beacon
+        return None if number is None else Need(1000 * chain.due(number), (chain, number))
+
+    def supply(self, found: Beacon | None, now: int) -> None:
+        if found or self.state.may_go_without_beacon(now):
+            self.draw(found, now)
+
+    def products(self, first: int) -> Products:
+        return Products({}, counts_of(self.state.log.events[first:]))
+
+    def check_share(self, seat: int | None, used: float) -> None:
+        if seat != MASTER and used >= 0.5:  # Ending a scene turns its veils, which no player may bring about.
+            raise RuleError(Code.LOG_FULL, "the rest of this scene's log is kept for its game master")
+
+    def answer(self, seat: int, question: Question) -> Message | None:
+        if not isinstance(question, Peek):
+            return super().answer(seat, question)
+        if seat != MASTER:
+            raise RuleError(Code.NOT_SEATED, "only the game master may peek")
+        return self.show(question)
+
     def show(self, peek: Peek) -> Shown:
-        """For the game master's eyes only."""
         if isinstance(peek.what, str) and f"roll {peek.what}" in self.secrets:
             hidden, public = self._hidden(peek.what), self.state.hidden[peek.what]
             name = self.state.settings.name

@@ -1,11 +1,12 @@
 """How the game master is shown what is still sealed. These are not events: nobody else gets them."""
 
+from ..log.requests import Question
 from ..log.wire import Count, Hex32, Message
 from .commands import RollId
 from .rolls import Asked
 
 
-class Peek(Message, frozen=True):
+class Peek(Question, frozen=True):
     """`what` is a hidden roll's id, or the number of a round whose dice are drawn."""
 
     what: RollId | Count

@@ -97,6 +97,22 @@ class Scene(LogState):
         return self.closed and not self.journal.withholds_any
 
     @property
+    def finished(self) -> bool:
+        return self.closed
+
+    @property
+    def people(self) -> list[events.Entered]:
+        return self.members
+
+    @property
+    def has_vacancy(self) -> bool:
+        return not self.closed
+
+    @property
+    def description(self) -> str:
+        return "closed scene" if self.closed else "scene"
+
+    @property
     def round_in_flight(self) -> Round | None:
         """Locked, but not yet landed."""
         return self.rounds[-1] if self.rounds and self.rounds[-1].in_flight else None

@@ -1,12 +1,13 @@
 """What a seat may ask of the table. Each command names the game and the step that it answers."""
 
 from ..dice.rolls import Kind
-from ..log.wire import Count, Hex32, Message
+from ..log.requests import LogCommand
+from ..log.wire import Count, Hex32
 from . import events
 from .actions import Action
 
 
-class Command(Message, frozen=True):
+class Command(LogCommand, frozen=True):
     game: Count
     step: Count
 

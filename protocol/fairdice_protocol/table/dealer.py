@@ -3,19 +3,32 @@
 Only the house runs it. It proposes each event to the table, which applies or refuses it, so no rule lives here.
 """
 
+from collections import Counter
+from itertools import takewhile
+
 from ..dice.rolls import Kind
-from ..log.dealer import LogDealer, Randomness, Secrets
+from ..log.dealer import LogDealer, Products, Randomness, Secrets
 from ..log.errors import Code, RuleError
+from ..log.requests import COSTLY, LogCommand, Question
 from ..log.signing import HouseKey
-from ..log.wire import encode, new_id
+from ..log.wire import Message, encode, new_id
 from . import events
-from .commands import Command, Leave, Link, Roll, Stop, as_event
+from .commands import Command, Leave, Link, Roll, Stop, Tip, as_event
+from .game import Game
+from .guidance import Guide, guidance
 from .settings import Settings
 from .state import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, SEATING, SIGNING, STARTING, Table
+from .tally import Tally
+
+_LINKS_FOR_A_ROLL = 8  # So many links of a chain cost the house about as much as one roll.
 
 
 class Dealer(LogDealer[Table]):
-    __slots__ = ()
+    __slots__ = ("_tally",)
+
+    def __init__(self, state: Table, key: HouseKey, random: Randomness, secrets: Secrets) -> None:
+        super().__init__(state, key, random, secrets)
+        self._tally: Tally | None = None  # Of the latest game that was long enough to work ahead on.
 
     @classmethod
     def open(cls, settings: Settings, key: HouseKey, random: Randomness, now: int, table_id: str = "") -> Dealer:
@@ -31,7 +44,7 @@ class Dealer(LogDealer[Table]):
         """The seat None is the host's."""
         table = self.state
         if not isinstance(command, Command):
-            raise RuleError(Code.NOT_ALLOWED, "that is a scene's command")
+            raise RuleError(Code.NOT_ALLOWED, "that is not a table's command")
         if command.step != table.step or command.game != len(table.games):
             if table.phase is CLOSED:
                 raise RuleError(Code.TABLE_CLOSED, "the table has closed")
@@ -52,6 +65,34 @@ class Dealer(LogDealer[Table]):
 
     def new_secrets(self) -> Secrets:
         return self.secrets
+
+    def products(self, first: int) -> Products:
+        table, products = self.state, Products({}, Counter())
+        if sealed := sum(event.startswith(b'{"type":"sealed"') for event in table.log.events[first:]):
+            products.counts["sealed"] = sealed
+        for game in takewhile(lambda game: not game.ended or game.ended.n >= first, reversed(table.games)):
+            if game.ended and game.seal:
+                tally = self._tally_of(game)
+                products.proofs[game.id] = tally.proof()
+                products.counts.update(tally.counts())
+        return products
+
+    def work_ahead(self) -> None:
+        super().work_ahead()
+        if self.state.games:
+            self._tally = self._tally_of(self.state.game)
+            self._tally.catch_up()
+
+    def answer(self, seat: int, question: Question) -> Message | None:
+        if not isinstance(question, Guide):
+            return super().answer(seat, question)
+        return guidance(self.state, seat, question) if question.step >= self.state.step else None
+
+    def surcharge(self, command: LogCommand) -> int:
+        return COSTLY + (type(command) is Tip) * self.state.settings.max_rolls // _LINKS_FOR_A_ROLL
+
+    def _tally_of(self, game: Game) -> Tally:
+        return self._tally if self._tally and self._tally.game is game else Tally(game)
 
     def _obey_host(self, command: Command, n: int, at: int) -> events.Event:
         if type(command) is Roll and self.state.phase is PLAYING and self.state.hosted:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import msgspec
+
 from ..dice.canonical import hash_settings
 from ..dice.seal import GameTerms, seal_code, uuid_bytes
 from .events import Ended, Rolled
@@ -33,8 +35,11 @@ class Game:
     def seal_code(self) -> str | None:
         return None if self.scheme.seal is None else seal_code(self.scheme.seal)
 
-    def proof(self) -> dict[str, Any] | None:
-        """None while the game goes on, and for a blind game that ended before it was sealed."""
+    def proof(self, rolls: msgspec.Raw | None = None) -> dict[str, Any] | None:
+        """None while the game goes on, and for a blind game that ended before it was sealed.
+
+        `rolls` is the list of rolls, for a caller that has encoded it already.
+        """
         if self.ended is None or self.seal is None:
             return None
         version, openings = self.scheme.proof_fields()
@@ -45,5 +50,10 @@ class Game:
             "settings": self.settings,
             "commitment": self.seal,
             **openings,
-            "rolls": [{"index": roll.index, "dice": [*roll.dice], "kind": roll.kind} for roll in self.rolls],
+            "rolls": listed(self.rolls) if rolls is None else rolls,
         }
+
+
+def listed(rolls: list[Rolled]) -> list[dict[str, Any]]:
+    """As a proof lists them."""
+    return [{"index": roll.index, "dice": [*roll.dice], "kind": roll.kind} for roll in rolls]

@@ -122,6 +122,18 @@ class Table(LogState):
         return self.phase is CLOSED
 
     @property
+    def people(self) -> list[events.Seated]:
+        return self.players
+
+    @property
+    def has_vacancy(self) -> bool:
+        return self.phase is SEATING
+
+    @property
+    def description(self) -> str:
+        return f"{self.settings.scheme} {'dice' if isinstance(self.referee, DiceOnly) else 'backgammon'}"
+
+    @property
     def deadline(self) -> int | None:
         if self.waiting:
             return self.clock.deadline(self.waiting)

@@ -11,12 +11,12 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
 from fairdice_protocol import messages
-from fairdice_protocol.guidance import guidance
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.signing import HouseKey
 from fairdice_protocol.log.wire import Message, encode
 from fairdice_protocol.messages import Error, Hello, Welcome, decode_from_client
 from fairdice_protocol.table.commands import Command
+from fairdice_protocol.table.guidance import guidance
 from fairdice_protocol.table.invitation import invitation_for
 
 from ..config import Page, wall_clock

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 
-from fairdice_protocol.guidance import guidance
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.wire import Message, encode
 from fairdice_protocol.messages import Attest, Error, Guide, Opening, Ping, Time, Waiting, Welcome, decode_from_client
@@ -18,6 +17,7 @@ from fairdice_protocol.scene.peeking import Peek
 from fairdice_protocol.scene.state import MASTER
 from fairdice_protocol.table.commands import Command, Tip
 from fairdice_protocol.table.dealer import Dealer
+from fairdice_protocol.table.guidance import guidance
 
 from ..house import House
 from ..lobby.admission import Lobby

@@ -27,5 +27,5 @@ class Strategy(ABC):
         """Asked when the opponent has doubled. `match.cube` is still the value before the double."""
         return True
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Releases whatever the strategy holds."""

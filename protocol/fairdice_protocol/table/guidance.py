@@ -1,11 +1,28 @@
 """Tells a client that has no rules of its own which plays are legal."""
 
-from .backgammon.plays import ways_on
-from .backgammon.rules import IllegalAction
-from .log.errors import Code, RuleError
-from .messages import Guidance, Guide
-from .table.referees.backgammon import Backgammon
-from .table.state import Table
+from ..backgammon.plays import ways_on
+from ..backgammon.rules import IllegalAction
+from ..log.errors import Code, RuleError
+from ..log.requests import Question
+from ..log.wire import Count, Message
+from .actions import Moves
+from .referees.backgammon import Backgammon
+from .state import Table
+
+
+class Guide(Question, frozen=True):
+    """For a client that lacks the rules: asks how the seat may go on, having made these moves of its play so far."""
+
+    step: Count
+    moves: Moves = ()
+
+
+class Guidance(Message, frozen=True):
+    """`runs` are the ways in which one checker may move next. None is left once the play is whole."""
+
+    step: Count
+    moves: Moves
+    runs: list[Moves]
 
 
 def guidance(table: Table, seat: int, guide: Guide) -> Guidance:

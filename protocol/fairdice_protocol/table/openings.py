@@ -1,0 +1,25 @@
+"""The opening messages that lead to a new table."""
+
+from ..log.requests import Claim, Creation, Player
+from ..log.wire import Hex32
+from .settings import Settings
+
+
+class Create(Creation, frozen=True, kw_only=True):
+    """Opens a table and takes seat 0. With `computer`, the house passes the invitation to its own bot."""
+
+    settings: Settings
+    computer: bool = False
+
+
+class Match(Claim, frozen=True, kw_only=True):
+    """Waits for anyone with equal settings."""
+
+    player: Player
+    settings: Settings
+
+
+class Rematch(Claim, frozen=True, kw_only=True):
+    """Waits for the other seat of a closed table. `previous` is the token that held this seat there."""
+
+    previous: Hex32
