@@ -3,12 +3,16 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from fairdice_protocol import __version__
 from fairdice_protocol.text import printable
+from fairdice_protocol.verdict import Verdict
 
 from .arguments import Failure
+
+CRASHED = 70  # EX_SOFTWARE. Python's own status for a crash is 1, which here means "invalid".
 
 COMMANDS = {
     "demo": "start a server, let two bots play a match, and check its proofs",
@@ -42,21 +46,36 @@ def main() -> int:
         sys.stdout.flush()
         return status
     except Failure as failure:
-        print(f"fairdice {name}: {printable(str(failure), 1000)}", file=sys.stderr)
+        _complain(name, str(failure))
         return failure.status
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again as it exits.
         return 141
+    except (MemoryError, OSError) as error:
+        _complain(name, str(error) or "there is not enough memory")
+        return Verdict.UNREADABLE
+    except SystemExit:
+        raise
+    except BaseException as error:  # A library's panic and a cancelled task are no `Exception`.
+        sys.excepthook(type(error), error, error.__traceback__)
+        _complain(name, "this is a fault in fairdice, and says nothing about the dice")
+        return CRASHED
 
 
 def launch() -> None:
     status = main()
     if sys.argv[1:2] == ["verify"]:  # It has written no file, and taking the interpreter down is a tenth of its time.
-        sys.stderr.flush()
+        with suppress(OSError, AttributeError):  # It may be full, or closed.
+            sys.stderr.flush()
         os._exit(status)
     sys.exit(status)
+
+
+def _complain(command: str, message: str) -> None:
+    with suppress(OSError):
+        print(f"fairdice {command}: {printable(message, 1000)}", file=sys.stderr)
 
 
 def _no_command(word: str) -> int:

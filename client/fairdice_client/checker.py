@@ -6,7 +6,7 @@ from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.messages import Guidance, Guide
 from fairdice_protocol.table import commands, events
 from fairdice_protocol.table.guidance import guidance
-from fairdice_protocol.table.record import find_gap, unanswered
+from fairdice_protocol.table.record import find_gap, forfeit_winner, unanswered
 from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.state import Table
 
@@ -30,6 +30,10 @@ class Checker(LogChecker[Table]):
         """Whether this seat has sent a link or a contribution, and has seen no dice come of it."""
         return self.link_out is not None or self._contribution_out
 
+    @property
+    def won_by_forfeit(self) -> bool:
+        return self.state is not None and self.seat is not None and forfeit_winner(self.state) == self.seat
+
     def could_have_sent(self, command: Order) -> bool:
         table = self.state
         if table and (isinstance(command, commands.Contribute) or getattr(command, "link", None)):
@@ -49,8 +53,10 @@ class Checker(LogChecker[Table]):
         """The log may not show a secret that the house dropped."""
         if self.state is None:
             return Gap(Code.TABLE_UNFINISHED, "no table was opened")
+        if self.won_by_forfeit:
+            return None
         if self.state.closed and self.seat is not None and self.secret_is_out:
-            return unanswered(self.state.game, self.seat)
+            return unanswered(self.state, self.seat)
         return find_gap(self.state)
 
     def _guided(self, told: Guidance) -> None:

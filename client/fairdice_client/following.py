@@ -23,12 +23,12 @@ from fairdice_protocol.table.settings import WEEK
 
 from .dialler import EAGER_SECONDS, Dialler
 from .errors import FairdiceError, HouseCaught, HouseSilent, Refused, Unreachable, UntrustedHouse, WitnessError
+from .evidence import gather_evidence
 from .house_clock import HouseClock
 from .options import Options
 from .witness import Entry, Intended, Order, Saw, Sent, Witness
 from .witnessing import Intent, LogChecker
 
-_RECEIPT_WAIT_SECONDS = 1.0
 _SETTLED_BY_THE_LOG = (Code.STALE, Code.REPEATED, Code.TABLE_CLOSED)
 _PASSING = (Code.RATE_LIMITED, Code.TOO_MANY_CONNECTIONS)
 
@@ -240,7 +240,7 @@ class Follower[C: LogChecker[Any]]:
                 with suppress(ConnectionClosed):
                     await self._converse(socket)
             except RuleError as error:
-                await self._ask_for_a_confession(socket)
+                await gather_evidence(socket, self._checker)
                 raise self._caught(error) from None
             finally:
                 self._socket = self._catch_up_to = None
@@ -327,16 +327,6 @@ class Follower[C: LogChecker[Any]]:
         # A limit that passes must not cost a seat its match.
         if error.code not in (Code.UNAVAILABLE, Code.IDLE) and not (error.code in _PASSING and self._checker.seen):
             raise Refused(error.code, error.message)
-
-    async def _ask_for_a_confession(self, socket: ClientConnection) -> None:
-        """Evidence convinces others only if the house has signed it, and it may not know yet that it was caught."""
-        with suppress(TimeoutError, ConnectionClosed, RuleError):
-            async with asyncio.timeout(_RECEIPT_WAIT_SECONDS):
-                await socket.send(encode(Attest(self._checker.record().length)), text=True)
-                while not isinstance(message := decode_from_house(await socket.recv(decode=False)), Receipt):
-                    pass
-                if message.holds():
-                    self._checker.receipts.append(message)
 
     async def _send(self, message: Message) -> None:
         """Whatever cannot go now goes after the next welcome."""

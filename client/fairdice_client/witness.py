@@ -2,6 +2,8 @@
 
 import codecs
 import os
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
@@ -11,6 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from fairdice_protocol.dice.proof import Scheme
+from fairdice_protocol.log.record import MAX_LINE_BYTES
 from fairdice_protocol.log.signing import Receipt
 from fairdice_protocol.log.wire import Count, Hex32, Instant, MemberNumber, Message, Uuid, encode
 from fairdice_protocol.messages import AnyOpening, Error, Guidance, Hello, Welcome
@@ -65,6 +68,8 @@ class Timed(Message, frozen=True):
 
 Entry = Hello | Welcome | Guidance | Receipt | Saw | Drew | Sent | Timed | Error
 
+_LINE = re.compile(rb"\S.*")  # Searching for these passes over blank lines at no cost in memory.
+
 _first_line = msgspec.json.Decoder(Intended)
 _other_lines: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(Entry)
 
@@ -118,6 +123,28 @@ class Witness:
             self._file.write(b"\n")
 
 
+class WitnessLines:
+    """Decodes the entries one at a time, so that a reader need not keep them."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self.whole = len(data)  # Less a last line that a crash has torn, on which nothing sent depends.
+        first = _LINE.search(data, len(codecs.BOM_UTF8) * data.startswith(codecs.BOM_UTF8))
+        if first is None or (intended := _decode_line(_first_line, first)) is None:
+            raise WitnessError("it is not a fairdice witness")
+        self.intended, self._start = intended, first.end()
+
+    def __iter__(self) -> Iterator[Entry]:
+        data = self._data
+        for line in _LINE.finditer(data, self._start):
+            if (entry := _decode_line(_other_lines, line)) is not None:
+                yield entry
+            elif line.end() == len(data):
+                self.whole = line.start()
+            else:
+                raise WitnessError(f"line {data.count(b'\n', 0, line.start()) + 1} is damaged")
+
+
 def parse_witness(data: bytes) -> tuple[Intended, list[Entry]]:
     intended, entries, _ = _parse(data)
     return intended, entries
@@ -132,24 +159,17 @@ def is_resumable(path: Path) -> bool:
     return False
 
 
+def _decode_line[T](decoder: msgspec.json.Decoder[T], line: re.Match[bytes]) -> T | None:
+    try:
+        return decoder.decode(text) if len(text := line[0]) <= MAX_LINE_BYTES else None
+    except ValueError, RecursionError:
+        return None
+
+
 def _lock_for(path: Path) -> FileLock:
     return FileLock(f"{path.resolve()}.lock", thread_local=False)
 
 
 def _parse(data: bytes) -> tuple[Intended, list[Entry], int]:
-    """Also gives the length of the whole lines. A crash may have torn the last, on which nothing sent depends."""
-    first, *rest = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True) or [b""]
-    try:
-        intended = _first_line.decode(first)
-    except ValueError, RecursionError:
-        raise WitnessError("it is not a fairdice witness") from None
-    entries = []
-    for number, line in enumerate(rest, 2):
-        try:
-            if line.strip():
-                entries.append(_other_lines.decode(line))
-        except ValueError, RecursionError:
-            if line.endswith(b"\n"):
-                raise WitnessError(f"line {number} is damaged") from None
-            return intended, entries, len(data) - len(line)
-    return intended, entries, len(data)
+    lines = WitnessLines(data)
+    return lines.intended, list(lines), lines.whole

@@ -5,6 +5,7 @@ The shared state machine checks all the rest. There is no I/O here: a live conne
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -46,19 +47,19 @@ class LogChecker[M: LogState](ABC):
         self.intents: list[Intent] = []
         self.caught: RuleError | None = None  # The cheat with which a recalled witness ends.
         self._promised_length = 0
-        self._rejected: list[bytes] = []
+        self.rejected: list[bytes] = []  # The false event, and any that came after it.
 
     @classmethod
-    def recall(cls, intended: Intended, entries: list[Entry]) -> Self:
+    def recall(cls, intended: Intended, entries: Iterable[Entry]) -> Self:
         """Goes through a saved witness. A client stops at a cheat, so a fault before the last line is damage."""
-        checker = cls(intended)
-        for number, entry in enumerate(entries, 2):
+        checker, remaining = cls(intended), iter(entries)
+        for number, entry in enumerate(remaining, 2):
             try:
                 if isinstance(entry, Sent) and not checker.could_have_sent(entry.command):
                     raise WitnessError(f"line {number} is out of place")
                 checker.take(entry)
             except RuleError as error:
-                if entry is not entries[-1] and error.code is not Code.FALSE_GUIDANCE:
+                if error.code is not Code.FALSE_GUIDANCE and next(remaining, None) is not None:
                     raise WitnessError(f"it is damaged: line {number} does not follow from those before it") from None
                 checker.caught = error
                 break
@@ -110,9 +111,9 @@ class LogChecker[M: LogState](ABC):
             intent.refusal = Refused(error.code, error.message)
 
     def record(self) -> Record:
-        """All that the house has said, with nothing secret in it. After a catch, it ends with the false event."""
+        """All that the house has said, with nothing secret in it. After a catch, the false event is there too."""
         successions = self.hellos[-1].successions if self.hellos else ()
-        return Record.of(self.seen + self._rejected, self.receipts, successions)
+        return Record.of(self.seen + self.rejected, self.receipts, successions)
 
     def _welcomed(self, welcome: Welcome) -> None:
         first = self.welcome = self.welcome or welcome
@@ -148,7 +149,7 @@ class LogChecker[M: LogState](ABC):
                 self._follow(self.state, self.state.decode(data), data)
         except RuleError as error:
             error.event_number = len(self.seen)
-            self._rejected.append(data)
+            self.rejected.append(data)
             raise
 
     @abstractmethod

@@ -16,7 +16,7 @@ from fairdice_client.bots.duel import duel
 from fairdice_client.bots.habits import Flaky
 from fairdice_client.checker import Checker
 from fairdice_client.errors import Accusation
-from fairdice_client.witness import FORMAT, Intended, Saw
+from fairdice_client.witness import FORMAT, Intended, Saw, parse_witness
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.messages import Guide, Hello, Resume, Welcome
 from fairdice_protocol.table import actions, commands, events
@@ -25,6 +25,7 @@ from fairdice_server.dishonest import table as crooked_tables
 from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
+from tests.support.needs import ROOT
 from tests.support.network import get, roll_in_turn, two_seats
 from tests.support.promises import PROMISES
 from tests.support.tables import KEY, Bench
@@ -47,11 +48,12 @@ async def test_the_client_catches_the_cheat_in_time(game, name, scheme, code, wh
             result = await duel(house.url, Settings(scheme=scheme, rules=GAMES[game]), bots, patience=patience)
             caught, verdict, seen = result.gap.code, result.verdict, result.record.events
         except Accusation as error:
-            caught, verdict, seen = error.code, error.verdict, json.loads(error.evidence.read_text())["events"]
+            caught, verdict = error.code, error.verdict
+            seen = [entry.event for entry in parse_witness(error.witness.read_bytes())[1] if isinstance(entry, Saw)]
             assert str(error.evidence) in str(error)
             assert cli("verify", error.evidence).status in ((0, 1) if name == "split-log" else (1, 3))
-            if name != "split-log":
-                assert cli("verify", error.evidence, "--witness", error.witness).status == verdict
+            run = cli("verify", error.evidence, "--witness", error.witness, "--json")
+            assert (run.status, run.json["errorCode"]) == (verdict, code)
     assert caught == code
     assert verdict is (Verdict.INCOMPLETE if code in ("secret_unanswered", "house_silent") else Verdict.INVALID)
     kinds = [json.loads(event)["type"] for event in seen]
@@ -61,6 +63,22 @@ async def test_the_client_catches_the_cheat_in_time(game, name, scheme, code, wh
         assert "ended" not in kinds and kinds.count("rolled") < 20
     elif when != "when the seats compare receipts":
         assert when in ("at the game's end", "when its patience ends") and kinds.count("started") == 1
+
+
+async def test_evidence_keeps_the_signature_that_followed_the_false_event(monkeypatch, cli):
+    def no_receipt(*_):
+        raise RuleError(Code.NOT_ALLOWED, "this house signs nothing on request")
+
+    monkeypatch.setattr(crooked_tables.CrookedTable, "receipt", no_receipt)
+    monkeypatch.setattr("fairdice_client.evidence._WAIT_SECONDS", 0.3)
+    async with DishonestHouse(CHEATS["change-die"]) as house:
+        with pytest.raises(fairdice.HouseCaught) as caught:
+            await duel(house.url, Settings(), (Bot(rolls=8), Bot(rolls=8)))
+    reply = cli("verify", caught.value.evidence, "--json").json
+    assert (reply["errorCode"], reply["signedByHouse"]) == ("dice_mismatch", True)
+    # What it caught says nothing about another table.
+    for other in ("records/timeout.json", "sealed/plain.json"):
+        assert cli("verify", ROOT / "vectors" / other, "--witness", caught.value.witness).status == 2
 
 
 async def test_an_honest_script_raises_no_alarm():

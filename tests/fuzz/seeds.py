@@ -57,12 +57,13 @@ class Witnessed(Bench):
         self.sent.append((len(self.table.log.events), seat, command))
         self.dealer.decide(seat, command, self.now)
 
-    def witness(self, length=None):
-        """Seat 0's, up to the event of that number."""
+    def witness(self, length=None, seat=0):
+        """A seat's, up to the event of that number."""
         table = self.table
-        lines = [Intended(FORMAT, "ws://localhost", self.create), Hello(1, KEY.public, ()), Welcome(table.id, 0, 2)]
+        intended = Intended(FORMAT, "ws://localhost", self.create)
+        lines = [intended, Hello(1, KEY.public, ()), Welcome(table.id, seat, 2)]
         for n, event in enumerate(table.log.events[:length], 1):
-            own = [one for when, seat, one in self.sent if (when, seat) == (n, 0) and not isinstance(one, Guide)]
+            own = [one for when, who, one in self.sent if (when, who) == (n, seat) and not isinstance(one, Guide)]
             lines += [Saw(event.decode()), *(Sent(one) if isinstance(one, commands.Command) else one for one in own)]
         if length is None:
             lines.append(KEY.receipt(table.id, 3, table.log.digest(3)))

@@ -12,7 +12,8 @@ from fairdice_protocol.table.record import check_record, proof_files
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Failure, Parser, output_folder
-from ..files import Unreadable, is_record, parse_json, read_text
+from ..files import Unreadable, is_record
+from ..verification.file import read_checkable
 from ..verification.records import load_record
 
 
@@ -21,7 +22,7 @@ def run(arguments: list[str]) -> int:
     parser.add_argument("record", metavar="RECORD", help="- reads standard input")
     parser.add_argument("--proofs", metavar="DIR", type=output_folder, help="write the proofs here, and no .mat")
     options = parser.parse_args(arguments)
-    document = parse_json(read_text(options.record), options.record)
+    _, document = read_checkable(options.record)
     if not is_record(document):
         raise Unreadable("invalid_arguments", "not_a_record", path=options.record)
     try:

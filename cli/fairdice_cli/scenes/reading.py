@@ -7,7 +7,7 @@ from fairdice_protocol.log.wire import in_words
 from fairdice_protocol.scene.round import Round
 
 from ..arguments import Failure
-from ..files import parse_json, read_text
+from ..files import read_small_json
 
 
 def read_sheets(path: str) -> Sheets:
@@ -17,7 +17,7 @@ def read_sheets(path: str) -> Sheets:
 def read_claims(path: str, locked: Round | None, *, salvage: bool) -> Claims:
     """A round lands only once, so a person's typing mistake must not be dropped as a model's would be."""
     if salvage:
-        return Claims.salvage(parse_json(read_text(path), path))
+        return Claims.salvage(read_small_json(path))
     claims = _read(path, Claims)
     if locked:
         sheets, declared = locked.terms.sheets, {declaration.hero for declaration in locked.terms.declarations}
@@ -34,6 +34,6 @@ def read_claims(path: str, locked: Round | None, *, salvage: bool) -> Claims:
 
 def _read[T](path: str, kind: type[T]) -> T:
     try:
-        return msgspec.convert(parse_json(read_text(path), path), kind)
+        return msgspec.convert(read_small_json(path), kind)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise Failure(f"{path} does not hold {kind.__name__.lower()}: {in_words(error)}") from None

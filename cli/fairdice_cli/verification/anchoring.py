@@ -1,17 +1,20 @@
 """What `--witness` names, for a table or a scene: a client's witness, or its own copy of the record."""
 
+from contextlib import suppress
 from typing import Any
 
+from fairdice_client.checker import Checker
 from fairdice_client.errors import WitnessError
-from fairdice_client.witness import Saw, parse_witness
+from fairdice_client.scenes.checker import SceneChecker
+from fairdice_client.witness import Saw, WitnessLines
 from fairdice_client.witnessing import LogChecker
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.record import Gap, Record, compare_records, signed_statements, vouches_for
 from fairdice_protocol.log.state import LogState
 
 from ..files import Unreadable, is_record, is_witness, parse_json, read_text
-from .records import anchors_used, load_record
-from .report import Report, Sentence
+from .records import invalid_log, load_record
+from .report import Report, Sentence, anchors_used
 
 
 def hold_against[C: LogChecker[Any]](
@@ -21,6 +24,7 @@ def hold_against[C: LogChecker[Any]](
     checkers, compared = [], False
     for path in paths:
         anchor = load_anchor(path, kind)
+        raise_its_catch(anchor, state.id)
         _require_same_log(anchor, state, path)
         if not isinstance(anchor, Record):
             checkers.append(anchor)
@@ -33,23 +37,40 @@ def hold_against[C: LogChecker[Any]](
     return checkers, compared
 
 
+def raise_its_catch(anchor: LogChecker[Any] | Record, table_id: object) -> None:
+    """A cheat that a client caught at another table says nothing about this one."""
+    if isinstance(anchor, LogChecker) and anchor.caught and anchor.welcome and anchor.welcome.table_id == table_id:
+        raise anchor.caught
+
+
+def report_on_catch(paths: tuple[str, ...], record: Record) -> Report | None:
+    """For a record that fails in itself. If it is a client's evidence, that client's witness names the cheat best."""
+    for path in paths:
+        for kind in (Checker, SceneChecker):
+            with suppress(Unreadable):
+                anchor = load_anchor(path, kind)
+                if not isinstance(anchor, Record) and anchor.caught:
+                    received = anchor.record().events
+                    # A house that is caught before its first event leaves evidence with no events.
+                    if record.events[: len(received) or None] == received:
+                        return invalid_log(anchor.caught, record)
+    return None
+
+
 def load_anchor[C: LogChecker[Any]](path: str, kind: type[C]) -> C | Record:
-    """Raises `RuleError` if the witness is of a client that caught the house."""
     text = read_text(path)
     try:
         if not is_witness(text):
             if is_record(document := parse_json(text, path)):
                 return load_record(document, path)
             raise WitnessError("it is neither a witness nor a record")
-        intended, entries = parse_witness(text.encode())
-        if intended.scene != kind.of_scenes:
+        lines = WitnessLines(text.encode())
+        del text
+        if lines.intended.scene != kind.of_scenes:
             raise Unreadable("invalid_arguments", "other_table", path=path)
-        checker = kind.recall(intended, entries)
+        return kind.recall(lines.intended, lines)
     except (WitnessError, RuleError) as error:
         raise Unreadable("invalid_arguments", "bad_witness", path=path, detail=error) from None
-    if checker.caught:
-        raise checker.caught
-    return checker
 
 
 def _require_same_log(anchor: LogChecker[Any] | Record, table: LogState, path: str) -> None:

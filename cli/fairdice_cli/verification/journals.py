@@ -5,7 +5,7 @@ from fairdice_protocol.tabletop.hidden.entries import read_journal
 from fairdice_protocol.tabletop.hidden.php_json import UnreadableJournal
 from fairdice_protocol.verdict import Verdict
 
-from ..files import Unreadable
+from ..files import Unreadable, out_of_memory
 from .report import Anchors, Report, Sentence
 
 _LINES_SHOWN = 20
@@ -19,6 +19,8 @@ def report_on_journal(text: str, path: str, anchors: Anchors) -> Report:
         checked = Checked(scene, entries)
     except UnreadableJournal as error:
         raise Unreadable("invalid_journal", "bad_journal", path=path, detail=error) from None
+    except MemoryError:
+        raise out_of_memory(path) from None
     report = _failed(checked) if checked.problems else _verified(checked)
     if anchors.witnesses and report.verdict is Verdict.VERIFIED:
         from .scenes import hold_journal_against  # It brings in the whole client.
@@ -29,6 +31,7 @@ def report_on_journal(text: str, path: str, anchors: Anchors) -> Report:
     # The format's own checker lets this pass, so it cannot be a fault.
     if strays := [roll for roll, opening in checked.revealed.items() if opening["roll"] != roll]:
         report.reply["strayRollIds"] = strays
+    report.unproved += [Sentence("unproved_withheld")] * bool(withheld)
     report.lines += first_of(withheld) + first_of([Sentence("stray_roll_id", roll=roll) for roll in strays])
     return report
 
@@ -37,7 +40,7 @@ def _verified(checked: Checked) -> Report:
     count = len(checked.revealed)
     reply = {"scene": checked.scene, "rollsVerified": count, "closed": checked.closed}
     report = Report(Verdict.VERIFIED, reply, Sentence("journal_verified", scene=checked.scene, count=count))
-    report.proved = [Sentence("journal_chain"), Sentence("journal_openings")]
+    report.proved = [Sentence("journal_chain"), *[Sentence("journal_openings")] * bool(count)]
     report.unproved = [Sentence("unproved_seed"), Sentence("unproved_journal_tail")]
     return report
 

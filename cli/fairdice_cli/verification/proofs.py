@@ -7,7 +7,9 @@ from fairdice_protocol.dice.seal import seal_code
 from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable
-from .report import Anchors, Report, Sentence, headline
+from .report import Anchors, Report, Sentence, anchors_used
+
+MAY_BE_CUT = Sentence("proof_may_be_cut")
 
 
 def report_on_proof(document: Any, anchors: Anchors) -> Report:
@@ -19,9 +21,13 @@ def report_on_proof(document: Any, anchors: Anchors) -> Report:
         if anchors.witnesses:
             from .witnesses import hold_proof_against  # Far slower to import than all the rest.
 
-            return hold_proof_against(anchors.witnesses, document, proof, report)
+            report = hold_proof_against(anchors.witnesses, document, proof, report)
     except InvalidProof as error:
         return invalid_proof(error)
+    if report.verdict is Verdict.VERIFIED:
+        witnessed = bool(anchors.witnesses) and "witness" in anchors_used(report)
+        unproved = ["unproved_seal_time"] * (not anchors.seal) + ["unproved_contribution"]
+        report.unproved[:0] = [] if witnessed else map(Sentence, unproved)
     return report
 
 
@@ -35,16 +41,14 @@ def invalid_proof(error: InvalidProof) -> Report:
 def _verified(proof: CheckedProof, anchors: Anchors) -> Report:
     seal, is_sealed = proof.seal.hex(), proof.scheme == "sealed"
     reply = {"rollsVerified": len(proof.dice), "commitment": seal}
-    report = Report(Verdict.VERIFIED, reply, headline(len(proof.dice)))
+    shown = Sentence("proof_verified", count=len(proof.dice)) if proof.dice else Sentence("proof_verified_no_rolls")
+    report = Report(Verdict.VERIFIED, reply, shown, MAY_BE_CUT)
     report.lines.append(Sentence("seal", code=seal_code(proof.seal), seal=seal))
     report.proved = [Sentence("seal_binds")]
     if proof.dice:
         report.proved.append(Sentence("rolls_follow_seal" if is_sealed else "rolls_follow_links"))
     if anchors.seal:
         report.anchors.append(Sentence("anchor_seal"))
-    if not anchors.witnesses:
-        unproved = ["unproved_seal_time"] * (not anchors.seal) + ["unproved_contribution", "unproved_tail"]
-        report.unproved = [Sentence(key) for key in unproved]
     if is_sealed:
         report.unproved.append(Sentence("unproved_peeking"))
     return report

@@ -5,16 +5,16 @@ from typing import Any
 import msgspec
 
 from fairdice_protocol.log.errors import Code, RuleError
-from fairdice_protocol.log.record import FORMAT, Gap, Record, signed_length
+from fairdice_protocol.log.record import FORMAT, MAX_LINE_BYTES, Gap, Record, signed_length
 from fairdice_protocol.log.signing import PublishedKeys, Succession, same_house
 from fairdice_protocol.table.game import Game
-from fairdice_protocol.table.record import check_record, find_gap
+from fairdice_protocol.table.record import check_record, find_gap, forfeit_winner
 from fairdice_protocol.table.referees.backgammon import Backgammon
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 
-from ..files import Unreadable, parse_json, read_text
-from .report import Anchors, Report, Sentence, headline
+from ..files import Unreadable, read_small_json
+from .report import Anchors, Report, Sentence, anchors_used, headline
 
 
 def load_record(document: Any, path: str) -> Record:
@@ -22,9 +22,12 @@ def load_record(document: Any, path: str) -> Record:
     if document["format"] != FORMAT:
         raise Unreadable("unsupported_format", "newer_format", path=path, detail=document["format"])
     try:
-        return msgspec.convert(document, Record, strict=False)  # Numbers count by value, as in a proof.
+        record = msgspec.convert(document, Record, strict=False)  # Numbers count by value, as in a proof.
     except (msgspec.ValidationError, UnicodeError) as error:
         raise RuleError(Code.MALFORMED_EVENT, str(error)) from None
+    if max(map(len, record.events), default=0) > MAX_LINE_BYTES:
+        raise Unreadable("input_too_large", "event_too_large", path=path, mib=MAX_LINE_BYTES >> 20)
+    return record
 
 
 def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
@@ -45,6 +48,10 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
             raise Unreadable("invalid_arguments", "flag_does_not_apply")
         table = check_record(record)
     except RuleError as error:
+        if record is not None and anchors.witnesses:
+            from .anchoring import report_on_catch
+
+            return report_on_catch(anchors.witnesses, record) or invalid_log(error, record)
         return invalid_log(error, record)
     if anchors.seal and not any(game.seal == anchors.seal for game in table.games):
         return Report.failure(Verdict.INVALID, "observed_commitment_mismatch", Sentence("observed_commitment_mismatch"))
@@ -53,15 +60,15 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
         from .witnesses import hold_record_against  # It brings in the whole client.
 
         report = hold_record_against(anchors.witnesses, record, table, report)
+    elif gap := find_gap(table):
+        report = incomplete(gap, table)
+        report.lines += [Sentence("winner_may_show_witness")] * (forfeit_winner(table) is not None)
     else:
         report.unproved += [Sentence("unproved_assertion"), Sentence("unproved_same_log")]
-    if report.verdict is not Verdict.VERIFIED:
-        return report
-    if not anchors.house_key and "witness" not in anchors_used(report):
+    if report.verdict is Verdict.VERIFIED and not anchors.house_key and "witness" not in anchors_used(report):
         report.unproved.insert(0, Sentence("unproved_key", key=table.house_key))
-    if gap := find_gap(table):
-        report = incomplete(gap, table)
-    if record.accusation:
+    if record.accusation and record.accusation != report.reply.get("errorCode"):
+        report.reply["accusation"] = record.accusation
         report.lines.insert(1, Sentence("accusation", code=record.accusation))
     return report
 
@@ -69,16 +76,10 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
 def read_keys(path: str) -> tuple[str, tuple[Succession, ...]]:
     """A house's key and the hand-overs that led to it, as it publishes them at /keys."""
     try:
-        keys = msgspec.convert(parse_json(read_text(path), path), PublishedKeys)
+        keys = msgspec.convert(read_small_json(path), PublishedKeys)
     except msgspec.ValidationError, UnicodeError:
         raise Unreadable("invalid_arguments", "not_keys", path=path) from None
     return keys.house_key, keys.successions
-
-
-def anchors_used(report: Report) -> list[str]:
-    used = report.reply.setdefault("anchors", [])
-    assert isinstance(used, list)
-    return used
 
 
 def invalid_log(error: RuleError, record: Record | None = None) -> Report:
@@ -95,8 +96,22 @@ def invalid_log(error: RuleError, record: Record | None = None) -> Report:
 
 
 def incomplete(gap: Gap, table: Table) -> Report:
-    lines = Sentence(gap.code), Sentence("detail", detail=gap.message), *_summary(table)
-    return Report.failure(Verdict.INCOMPLETE, gap.code, *lines)
+    lines = [Sentence(gap.code), Sentence("detail", detail=gap.message)]
+    if gap.seat is not None:
+        lines = unanswered_lines(gap.seat, table)
+    report = Report.failure(Verdict.INCOMPLETE, gap.code, *lines, *_summary(table))
+    report.reply |= _outcome(table) if table.over else {}
+    return report
+
+
+def unanswered_lines(seat: int, table: Table) -> list[Sentence]:
+    game, winner = table.game, forfeit_winner(table)
+    lines = [Sentence("gave_secret", seat=player_name(table, seat), game=game.number)]
+    if winner is not None:
+        lines.append(Sentence("charged", seat=player_name(table, 1 - winner)))
+    elif table.over:
+        lines.append(Sentence("nobody_charged"))
+    return lines
 
 
 def player_name(table: Table, seat: int | None) -> str:
@@ -120,15 +135,16 @@ def ending_of(table: Table, game: Game) -> Sentence:
 def _verified(table: Table, anchors: Anchors) -> Report:
     rolls, seals = table.roll_count, [game.seal for game in table.games if game.seal]
     reply = {"rollsVerified": rolls, "commitments": seals, "tableId": table.id, "houseKey": table.house_key}
-    reply |= {"score": table.referee.score, "ending": table.closed and table.closed.reason}
-    report = Report(Verdict.VERIFIED, reply, headline(rolls) if seals else Sentence("verified_no_game"))
+    report = Report(
+        Verdict.VERIFIED, reply | _outcome(table), headline(rolls) if seals else Sentence("verified_no_game")
+    )
     report.lines += _summary(table)
     report.proved = [Sentence("log_follows_rules")]
     if rolls:
         report.proved.append(
             Sentence("rolls_follow_seal" if table.settings.scheme == "sealed" else "rolls_follow_links")
         )
-    if isinstance(table.referee, Backgammon):
+    if rolls and isinstance(table.referee, Backgammon):
         report.proved.append(Sentence("plays_are_legal"))
     anchors_used(report)
     for given, name, key in (
@@ -143,12 +159,31 @@ def _verified(table: Table, anchors: Anchors) -> Report:
     return report
 
 
+def _outcome(table: Table) -> dict[str, object]:
+    """After a forfeit, the winner may have the lower score."""
+    closed, winner = table.closed, forfeit_winner(table)
+    outcome = {"score": table.referee.score, "ending": closed and closed.reason, "winner": closed and closed.winner}
+    return {**outcome, "forfeited": None if winner is None else 1 - winner}
+
+
 def _summary(table: Table) -> list[Sentence]:
     lines = [Sentence("table", table=table.id, left=player_name(table, 0), right=player_name(table, 1))]
     lines += [_game_line(table, game) for game in table.games if game.ended]
+    if table.games and not table.game.ended and table.game.rolls and table.settings.scheme == "sealed":
+        lines.append(Sentence("game_unrevealed", game=table.game.number, count=len(table.game.rolls)))
+    if (winner := forfeit_winner(table)) is not None:
+        lines.append(Sentence("wins_by_forfeit", winner=player_name(table, winner)))
     if isinstance(table.referee, Backgammon):
-        lines.append(score_of(table, table.referee.score))
+        lines.append(_last_score(table))
     return lines
+
+
+def _last_score(table: Table) -> Sentence:
+    """The points that a forfeit gives were never played for, and do not say who won."""
+    ended = [game.ended for game in table.games if game.ended]
+    if forfeit_winner(table) is None:
+        return score_of(table, ended[-1].score if ended else (0, 0))
+    return Sentence("before_forfeit", score=score_of(table, ended[-2].score if ended[1:] else (0, 0)))
 
 
 def _game_line(table: Table, game: Game) -> Sentence:

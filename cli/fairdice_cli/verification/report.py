@@ -70,3 +70,9 @@ class Report:
 
 def headline(rolls: int) -> Sentence:
     return Sentence("verified", count=rolls) if rolls else Sentence("verified_no_rolls")
+
+
+def anchors_used(report: Report) -> list[str]:
+    used = report.reply.setdefault("anchors", [])
+    assert isinstance(used, list)
+    return used

@@ -8,20 +8,22 @@ from fairdice_protocol.tabletop.drand import Beacon, trusting
 from fairdice_protocol.tabletop.rounds.checking import InvalidRound, Mistake, check_round
 from fairdice_protocol.verdict import Verdict
 
-from ..files import Unreadable, parse_json, read_text
+from ..files import MAX_SMALL_BYTES, Unreadable, parse_json, read_small_json, read_text
 from .report import Anchors, Report, Sentence
 
 
 def report_on_round(document: Any, text: str, path: str, anchors: Anchors) -> Report:
     if "opened" in document:
         raise Unreadable("invalid_arguments", "openings_given", path=path)
+    if len(text) > MAX_SMALL_BYTES:
+        raise Unreadable("input_too_large", "too_large", path=path, mib=MAX_SMALL_BYTES >> 20)
     if type(document.get("v")) is int and document["v"] not in (7, 8):
         raise Unreadable("unsupported_format", "newer_format", path=path, detail=f"manifest v{document['v']}")
     if anchors.house_key or anchors.witnesses:
         raise Unreadable("invalid_arguments", "flag_does_not_apply")
     openings = None
     if anchors.openings:
-        openings = read_text(anchors.openings)
+        openings = read_text(anchors.openings, MAX_SMALL_BYTES)
         if not isinstance(parsed := parse_json(openings, anchors.openings), dict) or "opened" not in parsed:
             raise Unreadable("invalid_arguments", "not_openings", path=anchors.openings)
     beacon = _read_beacon(anchors.beacon) if anchors.beacon else None
@@ -56,6 +58,6 @@ def report_on_round(document: Any, text: str, path: str, anchors: Anchors) -> Re
 
 def _read_beacon(path: str) -> Beacon:
     try:
-        return msgspec.convert(parse_json(read_text(path), path), Beacon)
+        return msgspec.convert(read_small_json(path), Beacon)
     except msgspec.ValidationError, UnicodeError:
         raise Unreadable("invalid_arguments", "not_a_beacon", path=path) from None

@@ -15,8 +15,8 @@ from fairdice_protocol.verdict import Verdict
 from ..files import Unreadable
 from .anchoring import continue_witness, hold_against, load_anchor, note_anchor
 from .journals import first_of
-from .records import anchors_used, invalid_log
-from .report import Anchors, Report, Sentence
+from .records import invalid_log
+from .report import Anchors, Report, Sentence, anchors_used
 
 
 def report_on_scene(record: Record, anchors: Anchors) -> Report:
@@ -58,6 +58,8 @@ def hold_journal_against(anchors: Anchors, name: str, entries: list[Json], repor
         ours = [entry["hash"] for entry in entries]
         if ours and logged[:1] != ours[:1]:  # Any scene may have the same name.
             raise Unreadable("invalid_arguments", "other_table", path=path)
+        if isinstance(anchor, SceneChecker) and anchor.caught:
+            return invalid_log(anchor.caught)
         if logged[: len(ours)] != ours[: len(logged)]:
             return Report.failure(Verdict.INVALID, "journal_differs", Sentence("journal_differs", path=path))
         if len(ours) > len(logged):
@@ -69,7 +71,8 @@ def hold_journal_against(anchors: Anchors, name: str, entries: list[Json], repor
         report.unproved += [Sentence("unproved_key", key=scene.house_key)] * (
             isinstance(anchor, Record) and not anchors.house_key
         )
-    report.proved.append(Sentence("scene_seeds"))
+    report.proved += [Sentence("scene_seeds")] * any(entry["opening"] for entry in entries)
+    report.anchors += [Sentence("anchor_house_key")] * bool(anchors.house_key)
     return report
 
 
@@ -85,11 +88,12 @@ def _verified(scene: Scene, anchors: Anchors) -> Report:
     withheld, name = scene.journal.withheld, scene.settings.name
     counts = {"rounds": len(scene.rounds), "revealed": len(scene.hidden) - len(withheld)}
     reply = {"scene": name, "tableId": scene.id, "houseKey": scene.house_key, **counts, "withheld": withheld}
-    report = Report(Verdict.VERIFIED, reply, Sentence("scene_verified", scene=name, **counts))
+    headline = Sentence("scene_withholds" if withheld else "scene_verified", scene=name, count=len(withheld), **counts)
+    report = Report(Verdict.VERIFIED, reply, headline)
     report.lines += first_of([Sentence("withheld", roll=roll, entry=scene.hidden[roll].position) for roll in withheld])
     report.proved = [Sentence("scene_follows_rules"), Sentence("scene_seeds")]
     report.proved += [Sentence("round_dice_follow"), Sentence("scene_rounds")] * bool(scene.rounds)
-    report.unproved = [Sentence("unproved_scene_peeking")]
+    report.unproved = [*[Sentence("unproved_withheld")] * bool(withheld), Sentence("unproved_scene_peeking")]
     anchors_used(report).extend(["houseKey"] * bool(anchors.house_key))
     given = (
         (anchors.house_key, "anchor_house_key"),

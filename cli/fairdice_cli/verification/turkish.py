@@ -6,6 +6,9 @@ SENTENCES = {
     "verified": "Doğrulandı. Her atış kontrol edildi: {count} atış.",
     "verified_no_rolls": "Doğrulandı. Mühür tutuyor; hiç zar atılmamış.",
     "verified_no_game": "Doğrulandı. Masa, hiçbir oyun mühürlenmeden kapanmış.",
+    "proof_verified": "Doğrulandı. Bu {count} atış mühürden türüyor.",
+    "proof_verified_no_rolls": "Doğrulandı. Mühür tutuyor; bu kanıtta hiç atış yok.",
+    "proof_may_be_cut": "Kanıt tek başına sondan atış silinmediğini gösteremez. Bunu masanın imzalı kaydı gösterir.",
     "invalid": "GEÇERSİZ ({code}).",
     "incomplete": "Eksik ({code}). Yanlış bir şey bulunmadı, ancak her şey kontrol edilemedi.",
     "unreadable": "Kontrol edilemedi ({code}). Bu, zarlar hakkında bir şey söylemez.",
@@ -21,7 +24,18 @@ SENTENCES = {
     "flag_does_not_apply": "Seçeneklerden biri bu tür bir dosya için geçerli değil.",
     "own_witness": "Bir dosya kendi tanığı olamaz.",
     "is_witness": "{path} bir tanık dosyası. Bir kanıt veya kayıtla birlikte --witness ile verin.",
-    "not_a_record": "{path} bir masa kaydı değil.",
+    "is_mat": "{path} bir .mat maç dosyası; zarlarını kanıtlayamaz. Hamleleri kontrol etmek için: fairdice replay",
+    "is_beacon": "{path} bir drand işareti. Turun bildirimini doğrulayın, bunu da --beacon ile ekleyin.",
+    "is_keys": "{path} bir sunucunun açık anahtarları. Bir kaydı doğrulayın, bunu da --house-key ile ekleyin.",
+    "is_secret_keys": "{path} bir sunucunun gizli anahtarları; içinde zar yok. Kimseye göstermeyin.",
+    "is_package": "{path} bir package.json gibi görünüyor; içinde zar yok. Bir .proof.json veya .record.json verin.",
+    "other_json": (
+        "{path} JSON, ancak kanıt, kayıt, sahne günlüğü veya tur değil. Bir .proof.json veya .record.json verin."
+    ),
+    "too_many_values": "{path} milyonlarca değer içeriyor; hiçbir kanıt, kayıt veya sahne günlüğünde bu kadarı olmaz.",
+    "event_too_large": "{path} içinde {mib} MiB'tan büyük bir olay var; hiçbir masada veya sahnede böylesi olmaz.",
+    "out_of_memory": "{path} dosyasını kontrol etmek için bellek yetmiyor.",
+    "not_a_record": "{path} bir kayıt değil. Bir masanın veya sahnenin .record.json dosyasını verin.",
     "bad_witness": "{path} tanık olarak kullanılamıyor: {detail}.",
     "other_table": "{path} başka bir masaya veya bu masanın daha önceki bir bölümüne ait.",
     # Where a log fails.
@@ -31,11 +45,21 @@ SENTENCES = {
     "detail": "Teknik ayrıntı (İngilizce): {detail}",
     "house_signed": "Hatalı olay şu anahtarın imzası altında: {key}",
     "house_did_not_sign": "Hatayı kapsayan bir imza yok; dosya kimin elinden geçtiyse o da yapmış olabilir.",
+    "house_silent": (
+        "Oyuncunun istemcisi sunucuyu beklemekten vazgeçmiş. Bir kesinti de, devam etmeyi reddetmek de böyle görünür."
+    ),
+    "gave_secret": "{game}. oyunda {seat} bir atış için gizli değerini vermiş, ancak o atış hiç gösterilmemiş.",
+    "charged": "{seat} hükmen yenik sayılmış. Sunucu o sırada zarları biliyor olabilir.",
+    "nobody_charged": "Kimse hükmen yenik sayılmamış ve oyun puansız bitmiş. Sunucu o sırada zarları biliyor olabilir.",
+    "winner_may_show_witness": "Kazananın bundan bir kaybı yok. Kazanan sizseniz tanık dosyanızı --witness ile verin.",
     # What was checked.
     "seal": "Mühür {code} ({seal})",
     "table": "Masa {table}: {left} ile {right}",
     "game": "{game}. oyun: mühür {code}, {count} atış. {ending}",
     "score": "Skor: {first} {left}, {second} {right}",
+    "before_forfeit": "{score} (hükmen yenilgiden önce)",
+    "wins_by_forfeit": "{winner} hükmen kazandı.",
+    "game_unrevealed": "{game}. oyun: tohumu açıklanmadığı için atışlarının ({count}) hiçbiri kontrol edilemedi.",
     "anchors": "Karşılaştırılan:",
     "log_follows_rules": "Her olay masanın kurallarına uyuyor ve sunucu günlüğün tamamını imzalamış.",
     "plays_are_legal": "Her hamle ve katlama kurallara uygun; skor da bunlarla uyuşuyor.",
@@ -49,6 +73,11 @@ SENTENCES = {
     "unproved_key": "{key} anahtarının sunucuya ait olduğu. Güvendiğiniz anahtarı --house-key ile verin.",
     "unproved_assertion": "Sunucunun öne sürdüklerinin gerçekten yaşandığı. Tanık dosyanızı --witness ile verin.",
     "unproved_same_log": "İki oyuncuya da aynı günlüğün gösterildiği. Rakibinizin kaydını --witness ile verin.",
+    "unproved_forfeit": (
+        "{seat} adlı oyuncunun gerçekten ayrıldığı veya geciktiği. Sunucu bir gizli değeri yok saymış "
+        "olabilir; kazananın bundan kaybı yok."
+    ),
+    "unproved_record_key": "{path} içindeki {key} anahtarının sunucuya ait olduğu. O kaydı --house-key ile doğrulayın.",
     "unproved_before_takeover": "İlk {count} olayın oyuncunun gördükleri olduğu: tanık bunlardan sonra başlıyor.",
     # A journal of hidden rolls.
     "bad_journal": "{path} okunabilir bir sahne günlüğü değil: {detail}.",
@@ -65,7 +94,7 @@ SENTENCES = {
     "not_openings": "{path} bir turun açılımlarını içermiyor.",
     "not_a_beacon": "{path} bir drand işareti değil.",
     "round_verified": "Doğrulandı. Turun her zarı kontrol edildi ({count}).",
-    "round_dice_follow": "Her zar, taahhüt edilen gizli değerden ve sonraki ilk imzalı işaretten türüyor.",
+    "round_dice_follow": "Bir turun her zarı, taahhüt edilen gizli değerden ve sonraki ilk imzalı işaretten türüyor.",
     "anchor_round": "Verdiğiniz mühür ve taahhüt.",
     "anchor_drand": "drand'ın sabitlenmiş anahtarı.",
     "anchor_test_key": "Verdiğiniz işaret anahtarı; bu, drand'ın anahtarı değil.",
@@ -83,8 +112,15 @@ SENTENCES = {
     "round_other_beacon": "Verilen işaret, {round} numaralı drand turunun imzalı işareti değil.",
     "unproved_round_chain": "{chain} zincirinde anlaşıldığı: başka bir zincir başka zarlar verirdi.",
     "scene_verified": "Doğrulandı. {scene} sahnesi: her zar denetlendi (tur: {rounds}; açılan zar: {revealed}).",
+    "scene_withholds": (
+        "Doğrulandı. {scene} sahnesi: açık ve açıklanan atışlar kontrol edildi (tur: {rounds}; açıklanan: "
+        "{revealed}; gizli tutulan: {count})."
+    ),
+    "unproved_withheld": "Gizli tutulan atışlar hakkında, taahhütleri dışında herhangi bir şey.",
     "scene_follows_rules": "Her olay sahnenin kurallarına uyuyor ve kasa kaydın tamamını imzalamış.",
-    "scene_seeds": "Her zarın tohumu, atanın rastgele değeri ile kasanın önceden söz verdiği payın karışımı.",
+    "scene_seeds": (
+        "Gösterilen her zarın tohumu, atanın rastgele değeri ile kasanın önceden söz verdiği payın karışımı."
+    ),
     "scene_rounds": "Her turun şeritleri, şansı ve düzeltmeleri, kilitlenen kâğıtlardan ve beyanlardan çıkıyor.",
     "unproved_lock_time": "Her turun, işaretinden önce kilitlendiği. --witness ile bir üyenin tanık dosyasını verin.",
     "unproved_scene_peeking": "Kasanın, zarı öğrendikten sonra bir atışı reddetmediği. Reddi, atan kişi görür.",

@@ -5,61 +5,80 @@ from typing import Any
 from fairdice_client.checker import Checker
 from fairdice_protocol.dice.proof import CheckedProof, InvalidProof
 from fairdice_protocol.log.errors import Code, RuleError
-from fairdice_protocol.log.record import Record
+from fairdice_protocol.log.record import Record, signed_length
 from fairdice_protocol.table.game import Game
-from fairdice_protocol.table.record import check_record, unanswered
+from fairdice_protocol.table.record import check_record, find_gap, unanswered
 from fairdice_protocol.table.schemes.sealed import SealedScheme
 from fairdice_protocol.table.state import Table
 
 from ..files import Unreadable
-from .anchoring import continue_witness, hold_against, load_anchor, note_anchor
-from .records import anchors_used, incomplete, invalid_log
-from .report import Report, Sentence
+from .anchoring import continue_witness, hold_against, load_anchor, note_anchor, raise_its_catch, report_on_catch
+from .proofs import MAY_BE_CUT
+from .records import incomplete, invalid_log, player_name
+from .report import Report, Sentence, headline
 
 
 def hold_record_against(paths: tuple[str, ...], record: Record, table: Table, report: Report) -> Report:
     try:
         checkers, compared = hold_against(paths, Checker, record, table, report)
-        gap = next(filter(None, [continue_witness(checker, record) for checker in checkers]), None)
+        saw_it_all = any(len(checker.seen) == len(record.events) for checker in checkers)
+        gaps = [continue_witness(checker, record) for checker in checkers]
     except RuleError as error:
-        return invalid_log(error)
+        return report_on_catch(paths, record) or invalid_log(error)
     seats = {checker.seat for checker in checkers}
     if not seats:
         report.unproved.append(Sentence("unproved_assertion"))
     if len(seats) < 2 and not compared:
         report.unproved.append(Sentence("unproved_same_log"))
-    return incomplete(gap, table) if gap and table.closed else report
+    in_log = find_gap(table)
+    if in_log and not table.over:
+        waited_in_vain = saw_it_all and record.accusation == Code.HOUSE_SILENT
+        return incomplete(in_log._replace(code=Code.HOUSE_SILENT) if waited_in_vain else in_log, table)
+    # What a witness adds to the log is a decision that it lacks, or a secret that the house did not log.
+    if gap := next((gap for gap in gaps if gap and gap != in_log), None):
+        return incomplete(gap, table)
+    if in_log:
+        winner = next((checker.seat for checker in checkers if checker.won_by_forfeit), None)
+        if winner is None or any(checker.secret_is_out and checker.seat != winner for checker in checkers):
+            return incomplete(in_log, table)
+        report.unproved.append(Sentence("unproved_forfeit", seat=player_name(table, 1 - winner)))
+    return report
 
 
 def hold_proof_against(paths: tuple[str, ...], document: Any, proof: CheckedProof, report: Report) -> Report:
     """Raises `InvalidProof` if the proof holds in itself but is not of the game that was seen."""
-    ended = False
     for path in paths:
         try:
             anchor = load_anchor(path, Checker)
             table = anchor.state if isinstance(anchor, Checker) else check_record(anchor)
+            game = _game_of(table, document) if table else None
+            raise_its_catch(anchor, table.id if table and game else _settings_of(document).get("tableId"))
         except RuleError as error:
             return invalid_log(error)
-        game = _game_of(table, document) if table else None
         if table is None or game is None or game.seal is None:
             raise Unreadable("invalid_arguments", "other_table", path=path)
         _compare(game, document, proof)
         note_anchor(report, anchor, path)
-        ended = ended or game.ended is not None
-        if isinstance(anchor, Checker) and anchor.secret_is_out and game is table.game and anchor.seat is not None:
+        # Anyone could have written the part of a record that the house has not signed.
+        if game.ended and (isinstance(anchor, Checker) or signed_length(anchor) > game.ended.n):
+            report.lines[0] = headline(len(proof.dice))
+            report.lines = [line for line in report.lines if line is not MAY_BE_CUT]
+        if isinstance(anchor, Record):
+            report.unproved.append(Sentence("unproved_record_key", key=table.house_key, path=path))
+        elif anchor.secret_is_out and not anchor.won_by_forfeit and game is table.game and anchor.seat is not None:
             has_dice = len(proof.dice) > len(game.rolls) if anchor.link_out else all(document["contributions"])
             if not has_dice:
-                return incomplete(unanswered(game, anchor.seat), table)
-    if "witness" not in anchors_used(report):
-        report.unproved.append(Sentence("unproved_contribution"))
-    if not ended:
-        report.unproved.append(Sentence("unproved_tail"))
+                return incomplete(unanswered(table, anchor.seat), table)
     return report
+
+
+def _settings_of(document: Any) -> dict[str, object]:
+    return document["settings"] if isinstance(document["settings"], dict) else {}
 
 
 def _game_of(table: Table, document: Any) -> Game | None:
     """A proof claims to be of a game by its id, or by the table and number in its settings."""
-    settings = document["settings"] if isinstance(document["settings"], dict) else {}
+    settings = _settings_of(document)
     for game in table.games:
         if game.id == document["gameId"].lower() or (settings.get("tableId"), settings.get("game")) == (
             table.id,

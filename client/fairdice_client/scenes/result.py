@@ -17,4 +17,5 @@ class SceneResult(Account):
 
     def _headline(self) -> str:
         hidden, withheld = len(self.scene.hidden), len(self.scene.journal.withheld)
-        return f"Every roll checked (rounds: {len(self.scene.rounds)}; hidden rolls: {hidden}, withheld: {withheld})."
+        checked = "Open and revealed rolls checked" if withheld else "Every roll checked"
+        return f"{checked} (rounds: {len(self.scene.rounds)}; hidden rolls: {hidden}, withheld: {withheld})."

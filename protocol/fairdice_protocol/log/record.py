@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
@@ -15,6 +15,9 @@ from .state import LogState
 from .wire import Count, Struct, decode
 
 FORMAT: Literal["fairdice-record/1"] = "fairdice-record/1"
+
+# Of an event in a record or a line in a witness: far above any real one, and still cheap to parse whatever it holds.
+MAX_LINE_BYTES = 4 << 20
 
 _signed = msgspec.json.Decoder(Signed)
 
@@ -52,11 +55,25 @@ class Record(Struct, frozen=True):
         return json.dumps(fields, separators=(",\n", ": ")).encode() + b"\n"
 
 
+class _LongRecord(Record, frozen=True):
+    # No real event is shorter, and millions of short strings would take many times the room of their text.
+    events: list[Annotated[str, msgspec.Meta(min_length=48)]]
+
+
+def long_record_fields(text: str) -> dict[str, object] | None:
+    """Decodes with types, so that memory follows what is valid. None from the first thing that no record holds."""
+    try:
+        return msgspec.structs.asdict(msgspec.json.decode(text, type=_LongRecord))
+    except ValueError, RecursionError:
+        return None
+
+
 class Gap(NamedTuple):
     """Why a log with nothing false in it is only "incomplete"."""
 
     code: Code
     message: str
+    seat: int | None = None  # The one whose secret got no dice.
 
 
 def replay_record[M: LogState](record: Record, kind: type[M]) -> M:

@@ -3,7 +3,6 @@
 from ..log.errors import Code
 from ..log.record import Gap, Record, replay_record
 from ..log.wire import encode
-from .game import Game
 from .state import CLOSED, Table
 
 
@@ -18,18 +17,36 @@ def proof_files(table: Table) -> dict[str, bytes]:
 
 
 def find_gap(table: Table) -> Gap | None:
+    """From the log alone, which cannot show whether a seat held its secret back or the house dropped it."""
     if table.phase is not CLOSED:
         return Gap(Code.TABLE_UNFINISHED, "the log stops before the table is closed and signed")
     for game in table.games:
         if game.scheme.given:
-            return unanswered(game, game.scheme.given[0])
+            return unanswered(table, game.scheme.given[0])
     return None
 
 
-def unanswered(game: Game, seat: int) -> Gap:
+def forfeit_winner(table: Table) -> int | None:
+    """The seat that won because the other left or ran out of time, once the house has signed that.
+
+    A forfeit pays the most that the game could, so no dice that anyone foresaw could have been better for that seat.
+    """
+    closed = table.closed
+    return closed.winner if table.over and closed and closed.reason in ("left", "timeout") else None
+
+
+def unanswered(table: Table, seat: int) -> Gap:
     """The house could work out the dice, and the table ended instead. Nobody can tell whether it looked."""
-    message = f"seat {seat} gave its secret for roll {len(game.rolls)} of game {game.number} and got no dice"
-    if ended := game.ended:
-        charged = "nobody was charged" if ended.seat is None else f"seat {ended.seat} was charged"
-        message += f"; the table ended ({ended.reason}) and {charged}"
-    return Gap(Code.SECRET_UNANSWERED, message)
+    game = table.game
+    message = f"{_named(table, seat)} gave a secret for roll {len(game.rolls)} of game {game.number} and got no dice"
+    if (ended := game.ended) and ended.winner is not None and ended.seat is not None:
+        why = "leaving" if ended.reason == "left" else "running out of time"
+        message += f"; {_named(table, ended.seat)} was charged for {why}"
+    elif ended:
+        message += f"; the game was {ended.reason} and nobody was charged"
+    return Gap(Code.SECRET_UNANSWERED, message, seat)
+
+
+def _named(table: Table, seat: int) -> str:
+    name = table.players[seat].name.strip()
+    return f"{name} in seat {seat}" if name else f"seat {seat}"
