@@ -30,8 +30,9 @@ class Finding(NamedTuple):
 
     @property
     def title(self) -> str:
-        name = "All dice" if self.player is None else self.player or "(no name)"
-        return name + ("" if self.proved else " (unproved)")
+        if self.player is None:
+            return "All proved dice" if self.proved else "All unproved dice"
+        return (self.player or "(no name)") + ("" if self.proved else " (unproved)")
 
     @property
     def unusual(self) -> bool:
