@@ -201,6 +201,23 @@ def test_a_saved_scene_has_nothing_unreadable(cli, tmp_path):
     assert sum(reply["files"].values()) == 2
 
 
+def test_json_that_is_not_ours_is_never_invalid(cli, tmp_path):
+    for name, text in (("package", '{"name": "site", "version": "1.0.0"}'), ("list", "[]"), ("empty", "{}")):
+        (tmp_path / f"{name}.json").write_text(text)
+    run = cli("audit", tmp_path, "--json")
+    assert (run.status, run.json["files"]) == (2, {"unreadable": 3})
+
+
+def test_a_forfeit_is_charged_to_the_seat_that_left(cli, tmp_path):
+    bench = Bench(scheme="blind", rules=preset("backgammon", 3))
+    while not bench.table.game.scheme.given:
+        bench.give(bench.table.waiting[0]) if bench.table.game.scheme.owing else bench.ask(bench.table.waiting[0])
+    bench.send(leaver := bench.table.waiting[0], commands.Leave)
+    saved(bench, tmp_path)
+    run = cli("audit", tmp_path)
+    assert run.status == 3 and f"{('North', 'South')[leaver]} in seat {leaver} was charged" in run.out
+
+
 def test_an_ordinary_total_does_not_deny_a_flagged_player():
     chance = random.Random(4)
     game = GameDice(b"seal", ("first", "second"), [thrown(chance, 600, six=six) for six in (1 / 3, 0)])

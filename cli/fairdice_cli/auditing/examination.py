@@ -9,8 +9,9 @@ from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.table.record import check_record, find_gap
 from fairdice_protocol.verdict import Verdict
 
-from ..files import Unreadable, is_journal, is_record, is_round, parse_json, read_text
+from ..files import Unreadable, is_journal, is_record, is_round
 from ..match_files import read_match_text
+from ..verification.file import read_checkable
 from ..verification.journals import report_on_journal
 from ..verification.records import load_record, report_on_record
 from ..verification.report import Anchors
@@ -20,6 +21,8 @@ from .games import GameDice, game_in_proof, games_in_mat, games_in_table
 OTHER = "other"
 ROUND = "sealed round"
 WITNESS = "witness"
+
+_SKIPPED_CAUSES = {"is_beacon": ROUND, "is_witness": WITNESS}
 
 
 class Examined(NamedTuple):
@@ -56,11 +59,16 @@ def _examine_match(path: str) -> Examined:
 
 
 def _examine_json(path: str) -> Examined:
-    text = read_text(path)
-    document = parse_json(text, path)
-    if is_round(document) or (isinstance(document, dict) and document.keys() >= {"round", "signature"}):
+    try:
+        text, document = read_checkable(path)
+    except Unreadable as error:
+        if error.cause in _SKIPPED_CAUSES:
+            return Examined(path, None, skipped=_SKIPPED_CAUSES[error.cause])
+        raise
+    if is_round(document):
         return Examined(path, None, skipped=ROUND)
     if is_journal(document):  # Its dice are not pairs of six-sided ones, so it is only verified.
+        del document  # A journal is parsed again, and may be large.
         report = report_on_journal(text, path, Anchors())
         return Examined(path, report.verdict, report.lines[1].in_language("en") if report.verdict else "")
     if not is_record(document):
