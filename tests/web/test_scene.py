@@ -40,8 +40,8 @@ async def join(device, invitation, name):
 
 
 async def roll(page, how, expression, context=""):
-    await page.fill("[name=expression]", expression)
-    await page.fill("[name=context]", context)
+    await page.fill(f"[data-form={how}] [name=expression]", expression)
+    await page.fill(f"[data-form={how}] [name=context]", context)
     await page.click(f"[data-action={how}]")
     await page.wait_for_selector("[aria-busy=false]", state="attached")
 
@@ -61,8 +61,10 @@ async def test_a_game_master_hides_sees_again_reveals_and_closes(stage, device, 
     await expect(master.locator("[data-refusal]")).to_contain_text("at character 4")
     await roll(master, "hide", "1d6+4000", MARKUP)
     await roll(master, "hide", "d20adv", "The butler")
+    await master.click("[data-action=throw]")
+    await expect(player.locator("[data-list=thrown] li > div > span")).to_have_text("d20")
     await roll(player, "throw", "999999999*999999999")
-    await expect(master.locator("[data-list=thrown] .total")).to_have_text("999999998000000001")
+    await expect(master.locator("[data-list=thrown] .total").first).to_have_text("999999998000000001")
     await expect(master.locator("[data-list=members] li").last).to_have_text(f"{MARKUP}here")
     await expect(player.locator("[data-roll=withheld]")).to_have_count(2)
     total = await master.locator("[data-roll=seen] .total").last.inner_text()
@@ -72,8 +74,16 @@ async def test_a_game_master_hides_sees_again_reveals_and_closes(stage, device, 
     await master.locator("[data-action=show]").last.click()
     await expect(master.locator("[data-roll=seen] .total")).to_have_text(total)
     await master.click("[data-roll=seen] [data-action=reveal]")
+    await expect(master.locator("dialog li")).to_have_text(f"1d6+4000 {MARKUP}{total}")
+    await assert_accessible(master)
+    assert await player.locator("[data-roll=revealed]").count() == 0
+    await master.click("[data-action=publish]")
     await expect(player.locator("[data-roll=revealed]")).to_contain_text(MARKUP)
     await assert_accessible(master)
+    await master.click("[data-action=close]")
+    await master.click("[data-action=close-revealing]")
+    await expect(master.locator("dialog li")).to_contain_text("The butler")
+    await master.click("[data-action=keep]")
     await master.click("[data-action=close]")
     await master.click("[data-action=close-only]")
     await player.goto(f"{stage.url}/scene")
@@ -86,6 +96,7 @@ async def test_a_game_master_hides_sees_again_reveals_and_closes(stage, device, 
         assert moved.number == 1
 
     await master.click("[data-action=reveal]")
+    await master.click("[data-action=publish]")
     await expect(master.locator("[data-roll=revealed]")).to_have_count(2)
     record, journal, witness = [
         await download(master, label, tmp_path) for label in ("Signed record", "Journal", "Your witness")

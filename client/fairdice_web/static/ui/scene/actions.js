@@ -6,11 +6,10 @@ import { button, field, fill, html, update } from "../dom.js";
 import { openDialog } from "../frame.js";
 import { has, say } from "../language.js";
 import { form } from "./form.js";
-import { isolated } from "./names.js";
+import { described, isolated, nameIn } from "./names.js";
 
 export class Actions {
   #refusal = html("p", { class: "flag", role: "alert", "data-refusal": true });
-  #outcome = html("p", { class: "total rolled", role: "status" });
   #declaring = html("div");
   #busy = false;
   #member;
@@ -20,37 +19,14 @@ export class Actions {
   constructor(member) {
     this.#member = member;
     const isMaster = member.number === MASTER;
-    const roll = (/** @type {string} */ value, /** @type {string} */ look) =>
-      html("button", { class: look, name: "how", value, "data-action": value }, say(`do_${value}`));
-    // Enter presses the first button, and a roll made in the open cannot be hidden again.
-    const buttons = isMaster ? [roll("hide", "primary"), roll("throw", "")] : [roll("throw", "primary")];
-    const rolling = form(
-      { class: "stack" },
-      (fields) => this.run(() => this.#roll(fields)),
-      html(
-        "div",
-        { class: "fields" },
-        field(
-          say("label_expression"),
-          { name: "expression", required: true, value: "d20", spellcheck: "false", autocapitalize: "off" },
-          say("expression_hint"),
-        ),
-        field(say("label_context"), { name: "context", maxlength: 250 }),
-      ),
-      html(
-        "div",
-        { class: "row" },
-        ...buttons,
-        isMaster && button(say("close_scene"), () => this.#offerToClose(), { class: "apart", "data-action": "close" }),
-      ),
-    );
+    const close = button(say("close_scene"), () => this.#offerToClose(), { "data-action": "close" });
     this.#controls = html(
       "section",
       { class: "card" },
-      html("h2", {}, say("roll")),
-      rolling,
-      this.#outcome,
+      isMaster && this.#rollForm("hide"),
+      this.#rollForm("throw"),
       this.#declaring,
+      isMaster && html("p", { class: "row" }, close),
     );
     this.element = html("div", {}, member.number !== null && this.#controls, this.#refusal);
   }
@@ -79,15 +55,64 @@ export class Actions {
     this.element.ariaBusy = "false";
   }
 
-  /** The lists may be out of view, so the total is also shown here. @param {Record<string, string>} fields */
-  async #roll({ how, expression, context }) {
+  /** Shows what would be published, and asks. @param {string[]} rolls */
+  async offerToReveal(rolls, close = false) {
     const member = this.#member;
-    fill(this.#outcome);
-    const totals =
-      how === "hide"
-        ? totalsOf(await member.hide(expression, context))
-        : (await member.throw(expression, context)).totals;
-    fill(this.#outcome, `${expression} = ${totals.join(", ")}`);
+    const items = [];
+    for (const roll of rolls) {
+      const opening = await member.show(roll);
+      const what = html("div", {}, described(opening.get("expression"), opening.get("context")));
+      items.push(html("li", {}, what, html("span", { class: "total" }, totalsOf(opening).join(", "))));
+    }
+    const title = say(close ? "close_revealing" : "do_reveal");
+    const publish = () => {
+      dialog.close();
+      this.run(() => member.reveal(close ? null : rolls, close));
+    };
+    const dialog = openDialog(
+      title,
+      html("p", {}, say("reveal_explained")),
+      html("ul", { class: "entries" }, ...items),
+      ...(close ? this.#veils() : []),
+      html(
+        "p",
+        { class: "row" },
+        button(say("keep_hidden"), () => dialog.close(), { "data-action": "keep" }),
+        button(title, publish, { class: "primary", "data-action": "publish" }),
+      ),
+    );
+  }
+
+  /** Hidden and open rolls share no field, so that nothing typed for the one can be published with the other.
+   * @param {"hide" | "throw"} how */
+  #rollForm(how) {
+    const member = this.#member;
+    const outcome = html("p", { class: "total rolled", role: "status" }); // The lists may be out of view.
+    const roll = async (/** @type {Record<string, string>} */ { expression, context }) => {
+      fill(outcome);
+      const totals =
+        how === "hide"
+          ? totalsOf(await member.hide(expression, context))
+          : (await member.throw(expression, context)).totals;
+      fill(outcome, `${expression} = ${totals.join(", ")}`);
+    };
+    return form(
+      { class: "stack rolling", "data-form": how },
+      (fields) => this.run(() => roll(fields)),
+      html("h2", {}, say(`do_${how}`)),
+      html(
+        "div",
+        { class: "fields" },
+        field(
+          say("label_expression"),
+          { name: "expression", required: true, value: "d20", spellcheck: "false", autocapitalize: "off" },
+          say("expression_hint"),
+        ),
+        field(say("label_context"), { name: "context", maxlength: 250 }, say(`context_hint_${how}`)),
+      ),
+      html("button", { class: "primary", "data-action": how }, say(`do_${how}`)),
+      outcome,
+    );
   }
 
   /** @param {string} hero @param {string} heroName */
@@ -115,20 +140,32 @@ export class Actions {
   }
 
   #offerToClose() {
-    const close = (/** @type {string[] | null} */ rolls) => () => {
-      dialog.close();
-      this.run(() => this.#member.reveal(rolls, true));
-    };
-    const withholds = this.#member.scene.journal.withheld.length > 0;
+    const member = this.#member;
+    const { withheld } = member.scene.journal;
+    const choice = (
+      /** @type {string} */ key,
+      /** @type {string} */ name,
+      /** @type {() => Promise<unknown>} */ action,
+    ) => button(say(key), () => (dialog.close(), this.run(action)), { "data-action": name });
     const dialog = openDialog(
       say("close_scene"),
       html("p", {}, say("close_explained")),
+      ...this.#veils(),
       html(
         "div",
         { class: "row" },
-        button(say(withholds ? "close_withholding" : "close_scene"), close([]), { "data-action": "close-only" }),
-        withholds && button(say("close_revealing"), close(null), { "data-action": "close-revealing" }),
+        choice(withheld.length ? "close_withholding" : "close_scene", "close-only", () => member.reveal([], true)),
+        withheld.length > 0 &&
+          choice("close_revealing", "close-revealing", () => this.offerToReveal(member.scene.journal.withheld, true)),
       ),
     );
+  }
+
+  /** What closing publishes in any case. */
+  #veils() {
+    const items = this.#member.scene.rounds.flatMap(({ number, sheets, veiled }) =>
+      veiled.map((hero) => html("li", {}, `${say("round_number", { number })}: `, isolated(nameIn(sheets, hero)))),
+    );
+    return items.length ? [html("p", {}, say("veils_turned")), html("ul", {}, ...items)] : [];
   }
 }

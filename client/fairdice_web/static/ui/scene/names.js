@@ -20,3 +20,8 @@ export function memberName({ members }, seat) {
 export function nameIn({ heroes, foes }, key) {
   return [...heroes, ...foes].find((one) => (one.id ?? one.ref) === key)?.name || key;
 }
+
+/** A roll's dice and its label. @param {string} expression @param {string | null} context */
+export function described(expression, context) {
+  return html("span", {}, html("strong", {}, isolated(expression)), context && " ", context && isolated(context));
+}

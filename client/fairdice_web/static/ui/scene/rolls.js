@@ -4,7 +4,7 @@ import { MASTER } from "../../core/scene/state.js";
 import { totalsOf } from "../../core/tabletop/entries.js";
 import { button, html, update } from "../dom.js";
 import { say } from "../language.js";
-import { isolated, memberName } from "./names.js";
+import { described, isolated, memberName } from "./names.js";
 
 /** @typedef {import("../dom.js").Child} Child */
 
@@ -87,7 +87,7 @@ export class RollLists {
           "span",
           { class: "row" },
           !opening && act("show", () => member.show(id)),
-          act("reveal", () => member.reveal([id])),
+          act("reveal", () => this.#actions.offerToReveal([id])),
         ),
       html("span", { class: "total" }, opening ? totalsOf(opening).join(", ") : "?"),
     );
@@ -108,9 +108,4 @@ export class RollLists {
       html("span", { class: "total" }, totals.join(", ")),
     );
   }
-}
-
-/** @param {string} expression @param {string | null} context */
-function described(expression, context) {
-  return html("span", {}, html("strong", {}, isolated(expression)), context && " ", context && isolated(context));
 }
