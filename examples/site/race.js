@@ -12,6 +12,13 @@ function standings({ players, game, settings }) {
   return { totals };
 }
 
+/** If nobody reached the goal, a player who left or ran out of time loses. */
+function outcome(table) {
+  const { winner } = standings(table);
+  if (winner) return `${winner.name} wins`;
+  return table.charged === undefined ? "Nobody wins" : `${table.players[table.closed.winner].name} wins by forfeit`;
+}
+
 function draw(client) {
   const { totals, winner } = standings(client.table);
   score.textContent = client.table.players.map(({ name }, seat) => `${name}: ${totals[seat]}`).join(", ");
@@ -28,16 +35,16 @@ function fail(error) {
 try {
   const { house, ticket } = await (await fetch(`ticket${location.search}`)).json();
   const { enter } = await import(`${house}/static/fairdice.js`);
-  const client = await enter(house, ticket); // A seat or a spectator, as the ticket says.
+  const client = await enter(house, ticket, { keepTrying: true }); // A seat or a spectator, as the ticket says.
   await client.open();
   button.onclick = () => {
     button.disabled = true;
-    client.roll().catch(fail);
+    client.roll().catch((error) => error.code === "game_over" || fail(error));
   };
   await client.until(() => draw(client));
   await client.stop?.(); // Ending the game reveals its seed, and this page then checks every roll.
   const { verdict } = await client.result();
-  status.textContent = `${standings(client.table).winner?.name ?? "Nobody"} wins. The dice are ${verdict}.`;
+  status.textContent = `${outcome(client.table)}. The dice are ${verdict}.`;
 } catch (error) {
   fail(error);
 }

@@ -1,8 +1,9 @@
 import pytest
-from playwright.async_api import async_playwright
+from playwright.async_api import async_playwright, expect
 
 from tests.support.needs import program
 
+expect.set_options(timeout=30_000)
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -13,7 +13,6 @@ from tests.support.browsing import AUTOPLAY, assert_accessible, download, play, 
 from tests.support.needs import ROOT
 from tests.support.network import get
 
-expect.set_options(timeout=30_000)
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 

@@ -167,6 +167,18 @@ async def test_the_example_site_is_played_through_a_reload_and_a_take_over(examp
     for page in (ada, other):
         await expect(page.locator("#status")).to_contain_text("wins. The dice are verified.", timeout=30_000)
     assert await ada.inner_text("body") == await other.inner_text("body")
+
+    for page, name in ((ada, "ada"), (other, "bo")):
+        await page.goto(f"{url}/?player={name}&race=2")
+    await expect(ada.locator("#roll")).to_be_enabled()
+    await ada.evaluate(
+        """async () => {
+            const {house, ticket} = await (await fetch("ticket?player=ada&race=2")).json();
+            const {enter} = await import(`${house}/static/fairdice.js`);
+            await (await (await enter(house, ticket, {takeOver: true})).open()).leave();
+        }"""
+    )
+    await expect(other.locator("#status")).to_have_text("Bo wins by forfeit. The dice are verified.")
     await ada.goto(house)
     await ada.click("form .primary")
     await expect(ada.locator("[data-problem=ticket_required]")).to_be_visible()

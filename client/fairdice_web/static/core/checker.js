@@ -1,6 +1,6 @@
 // What a seat at a table checks beyond the log: its decisions, its secrets and its links.
 
-import { Finding, demand } from "./bytes.js";
+import { demand } from "./bytes.js";
 import { canonicalJson } from "./dice.js";
 import { readEvent } from "./shapes.js";
 import { Table } from "./table.js";
@@ -41,9 +41,13 @@ export class Checker extends LogChecker {
     return super.take(entry);
   }
 
+  /** The log may not show a secret that the house dropped. */
   gap() {
-    const unanswered = this.table?.closed && (this.linkOut || this.#contributionOut);
-    return unanswered ? new Finding("secret_unanswered", {}, "incomplete") : this.table?.gap();
+    const { table, seat } = this;
+    if (!table?.closed || seat === null) return table?.gap();
+    // No roll could have given a seat more than the other's forfeit does.
+    if (table.finished && table.charged === 1 - seat) return undefined;
+    return this.linkOut || this.#contributionOut ? table.unanswered(seat) : table.gap();
   }
 
   /** @param {Message} command */

@@ -1,18 +1,22 @@
 // Follows one table or scene through lost connections, checking each event.
 
 import { Finding, demand, randomHex, requireCrypto } from "./bytes.js";
+import { HouseClock } from "./clock.js";
 import { Line } from "./line.js";
 import { sameHouse, succeeds } from "./record.js";
-import { isNotice, parsed } from "./shapes.js";
+import { SCENE_EVENT_TYPES } from "./scene/events.js";
+import { MESSAGE_TYPES, isNotice, parsed } from "./shapes.js";
 import { WitnessError, browserWitness, memoryWitness } from "./witness.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
+/** @typedef {{text: string, connection: number, arrived: number}} Delivery */
 /**
  * @typedef {object} Options
  * @property {import("./witness.js").Witness} [witness] If it has entries, its seat is resumed.
  * @property {string} [houseKey] Trusted instead of the key pinned on first use.
  * @property {Pick<Storage, "getItem" | "setItem">} [pins] By default `localStorage`, where there is one.
  * @property {number} [patience] Milliseconds that the house may be away or late.
+ * @property {boolean} [keepTrying] When patience ends, sets `silence` and goes on, instead of stopping.
  * @property {number} [keepalive] Milliseconds of quiet before a ping.
  * @property {typeof WebSocket} [WebSocket]
  * @property {(event: Message, table: any) => void} [onEvent] Each checked event, from the first.
@@ -29,12 +33,20 @@ export class Refused extends Error {
 }
 
 const PASSING_LIMITS = ["rate_limited", "too_many_connections"];
+const KNOWN_TYPES = new Set([...MESSAGE_TYPES, ...SCENE_EVENT_TYPES]);
+const LATE_MS = 2000;
+const RECEIPT_WAIT_MS = 2000;
 
 /** @template {import("./witnessing.js").LogChecker<any>} C */
 export class Follower {
   presence = [false, false];
   /** @type {Error | undefined} Why it has stopped. A Finding accuses the house. */
   failure;
+  /** @type {Finding | undefined} With `keepTrying`: set for as long as the house has been silent beyond patience. */
+  silence;
+  /** Whether the house has owed its next message for long enough to notice. */
+  houseIsLate = false;
+  clock = new HouseClock();
   /** @type {C} */
   checker;
   /** @protected For how many milliseconds the house has made no progress. */
@@ -43,6 +55,9 @@ export class Follower {
   #line;
   /** @type {number | undefined} The log's length at this connection's welcome. */
   #catchUpTo;
+  /** @type {Delivery[]} What has arrived and awaits its turn. */
+  #inbox = [];
+  #onDelivery = () => {};
   #connection = 0;
   #welcomedOn = -1;
   #greeted = false;
@@ -105,9 +120,12 @@ export class Follower {
       else await this.#witness.append(this.checker.intended);
       this.entries.push(this.checker.intended);
       for (const entry of entries) {
-        await this.#take(entry).catch((error) => {
+        if (entry.type === "saw" && isNewerNotice(parsed(entry.event))) continue;
+        await this.#take(entry).catch(async (error) => {
           // A client stops at a cheat, so a fault before the last entry is damage.
-          throw entry === entries.at(-1) ? error : new WitnessError("damaged");
+          if (entry !== entries.at(-1)) throw new WitnessError("damaged");
+          await this.checker.addSequel((await this.#witness.loadSequel?.()) ?? []);
+          throw error;
         });
       }
       if (!this.closed && !this.failure) this.#connect();
@@ -199,41 +217,95 @@ export class Follower {
       WebSocket,
       // What an old socket delivered is still checked, but a reply must not go out on a newer one.
       message: (text) => {
-        const connection = this.#connection;
-        this.inTurn(() => this.#receive(text, connection));
+        const delivery = { text, connection: this.#connection, arrived: Date.now() };
+        this.#inbox.push(delivery);
+        this.#onDelivery();
+        this.inTurn(async () => {
+          this.#inbox.shift();
+          try {
+            await this.#receive(delivery);
+          } catch (error) {
+            if (this.checker.sawFalseEvent) await this.#gatherEvidence(delivery.connection);
+            throw error;
+          }
+        });
       },
       dropped: () => {
         this.#connection++;
+        this.clock.forgetQuestions();
+        this.#steerClock();
         this.inTurn(async () => {
           this.#catchUpTo = undefined;
           this.#greeted = this.#wasCurrent = false;
         });
       },
-      tick: (ms) => this.#watchForSilence(ms),
+      ping: () => this.#ask({ type: "ping" }),
+      tick: (ms) => {
+        this.#steerClock();
+        if (this.connected && this.clock.shouldAsk) this.#ask({ type: "ping" });
+        this.#watchForSilence(ms);
+      },
     });
   }
 
-  /** @param {string} text @param {number} connection */
-  async #receive(text, connection) {
+  /** Sends an opening or a ping, which the house answers with its time. @param {object} message */
+  #ask(message) {
+    this.clock.asked();
+    this.#line?.send(message);
+  }
+
+  /** A house that is away charges nobody. One that cannot be reached because this device is offline does. */
+  #steerClock() {
+    const isOffline = globalThis.navigator?.onLine === false && this.clock.now !== undefined;
+    if ((this.connected && this.isCurrent) || isOffline) this.clock.run();
+    else this.clock.hold();
+  }
+
+  /** @param {Delivery} delivery */
+  async #receive({ text, connection, arrived }) {
     const message = parsed(text);
     const notice = isNotice(message) ? message : undefined;
     const line = connection === this.#connection ? this.#line : undefined;
-    if (this.closed) return;
+    if (this.closed || isNewerNotice(message)) return;
     if (!this.#greeted) {
       await this.#greet(notice);
-      return void (connection === this.#connection && line?.send({ ...this.#opening, seen: this.checker.seen.length }));
+      return void (connection === this.#connection && this.#ask({ ...this.#opening, seen: this.checker.seen.length }));
     }
-    if (!notice) await this.see(text);
+    if (!notice) {
+      const isLive = this.isCurrent;
+      await this.see(text);
+      if (isLive) this.clock.saw(message.at, arrived);
+    } else if (notice.type === "time" && line) this.clock.told(notice, arrived);
     else if (notice.type === "welcome" || notice.type === "receipt") await this.keep(notice);
     else if (notice.type === "presence") this.presence = notice.seats;
     else if (notice.type === "error" && typeof notice.step !== "number") return this.#refused(notice, line);
     if (notice?.type === "welcome") [this.#catchUpTo, this.#welcomedOn] = [notice.length, connection];
     if (line && connection === this.#connection && ["welcome", "waiting"].includes(notice?.type)) line.outage = 0;
+    if (notice?.type !== "welcome") this.#steerClock(); // The time follows a welcome.
+    this.#watchForSilence(0);
     if (this.closed) return this.#line?.close();
     if (this.isCurrent && connection === this.#connection) {
       await this.react(notice, !this.#wasCurrent);
       this.#wasCurrent = true;
     }
+  }
+
+  /** Evidence convinces others only if the house has signed it, and the house may not know yet that it was caught.
+   * @param {number} connection on which the false event came */
+  async #gatherEvidence(connection) {
+    const sequel = () => this.#inbox.filter((one) => one.connection === connection).map(({ text }) => text);
+    if (connection === this.#connection) {
+      const { promise, resolve } = Promise.withResolvers();
+      const timer = setTimeout(resolve, RECEIPT_WAIT_MS);
+      this.#onDelivery = () => parsed(this.#inbox.at(-1)?.text ?? "")?.type === "receipt" && resolve(undefined);
+      this.#line?.send({ type: "attest", count: this.checker.record().length });
+      await promise;
+      clearTimeout(timer);
+    }
+    const messages = sequel();
+    await this.checker.addSequel(messages);
+    // A full disk must not hide the accusation itself.
+    if (!this.failure) await this.#witness.saveSequel?.(messages).catch(() => {});
   }
 
   /** @param {Message | undefined} hello */
@@ -262,11 +334,12 @@ export class Follower {
 
   /** @param {number} ms */
   #watchForSilence(ms) {
-    const { patience = 300_000 } = this.options;
+    const { patience = 300_000, keepTrying } = this.options;
     const { table, hellos } = this.checker;
     const { outage } = this;
     this.quietFor += ms;
     if (!table) {
+      if (keepTrying) return;
       if (outage > (hellos.length ? patience : Math.min(patience, 5000))) this.close(new Refused("unreachable"));
       const queueLimit = this.checker.welcome
         ? 0
@@ -275,13 +348,26 @@ export class Follower {
       return;
     }
     const allowed = this.awaitsAnswer() ? 0 : (table.deadline ?? table.now) - table.now;
-    if (Math.max(outage, this.quietFor - allowed) > patience) this.close(new Finding("house_silent", {}, "incomplete"));
+    const late = this.closed ? 0 : Math.max(outage, this.quietFor - allowed);
+    const silence = late > patience ? (this.silence ?? new Finding("house_silent", {}, "incomplete")) : undefined;
+    if (silence && !keepTrying) return this.close(silence);
+    if (silence === this.silence && late > LATE_MS === this.houseIsLate) return;
+    [this.silence, this.houseIsLate] = [silence, late > LATE_MS];
+    this.#changed();
   }
 
   #changed() {
     for (const wake of this.#waiters.splice(0)) wake();
     this.options.onChange?.();
   }
+}
+
+/** A newer house may send types that this client does not know, and that is no fault. Such a notice can be ignored. Such an
+ * event cannot, so this throws. @param {any} message */
+function isNewerNotice(message) {
+  if (typeof message?.type !== "string" || KNOWN_TYPES.has(message.type)) return false;
+  if ("n" in message && "at" in message) throw new Refused("too_old", "This client is too old for this table.");
+  return true;
 }
 
 /** The saved token stays. The saved ticket may have expired unused, and a take-over is made only while it is asked for.

@@ -84,16 +84,20 @@ const successions = listOf(
   exactly({ oldKey: isHex32, newKey: isHex32, oldSignature: signature, newSignature: signature }),
 );
 
-export const isNotice = tagged("type", {
+const notices = {
   hello: { version: isCount, houseKey: isHex32, successions },
   waiting: {},
   welcome: { tableId: isUuid, seat: orNull(isMember), length: isCount, receipt: optional(isReceipt) },
   presence: { seats: listOf(isFlag, 2, 25) },
+  time: { at: isInstant, stopped: optional(isFlag) },
   receipt,
   guidance: { step: isCount, moves, runs: listOf(moves) },
   shown: { what: Boolean, secret: isHex32, asked: optional(isObject), opening: optional(isText) },
   error: { code: isText, message: isText, step: optional(isCount), result: optional(isObject) },
-});
+};
+export const isNotice = tagged("type", notices);
+/** The types of all notices, and of a table's events. */
+export const MESSAGE_TYPES = Object.keys({ ...notices, ...events });
 
 export const isRecord = exactly({
   format: isText,

@@ -10,6 +10,15 @@ export class Spectator extends Follower {
     super(intended, options, Checker);
   }
 
+  /** A seat's milliseconds by the house's clock: its reserve, plus what remains of this turn's delay. Undefined until the
+   * house has been reached. @param {number} seat */
+  timeLeft(seat) {
+    const { table, clock } = this;
+    if (clock.now === undefined) return undefined;
+    const spent = table.waiting.includes(seat) ? Math.max(0, clock.now - table.now) : 0;
+    return Math.max(0, table.left[seat] - spent);
+  }
+
   /** Waits for the table to close. Rejects with a Finding if the house was caught. */
   async result() {
     await this.until(() => this.closed);

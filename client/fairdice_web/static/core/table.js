@@ -74,6 +74,12 @@ export class Table {
     return this.phase === "closed";
   }
 
+  /** The seat whose forfeit closed the table. @returns {number | undefined} */
+  get charged() {
+    const { closed } = this;
+    return closed && ["left", "timeout"].includes(closed.reason) && closed.winner !== null ? closed.seat : undefined;
+  }
+
   get deadline() {
     if (this.waiting.length) return this.now + Math.max(...this.waiting.map((seat) => this.left[seat]));
     return this.phase === "seating" ? this.joinDeadline : undefined;
@@ -113,7 +119,16 @@ export class Table {
   /** Why a log with nothing false in it is only incomplete, if it is. */
   gap() {
     if (this.phase !== "closed") return new Finding("table_unfinished", {}, "incomplete");
-    return this.game?.scheme.given.length ? new Finding("secret_unanswered", {}, "incomplete") : undefined;
+    return this.game?.scheme.given.length ? this.unanswered(this.game.scheme.given[0]) : undefined;
+  }
+
+  /** The house could work out the dice, and the table closed instead. @param {number} giver whose secret it had */
+  unanswered(giver) {
+    const { charged } = this;
+    const cause = charged === undefined ? "unanswered_no_score" : `unanswered_${this.closed?.reason}`;
+    const [name0, name1] = this.players.map(({ name }) => name);
+    const facts = { cause, giver, ...(charged !== undefined && { charged }), name0, name1 };
+    return new Finding("secret_unanswered", facts, "incomplete");
   }
 
   /** @param {Message} event @param {string} line */

@@ -6,7 +6,12 @@
  * @property {(lost: () => void) => Promise<Message[]>} open Takes the lock and gives the entries so far.
  * @property {(entry: Message) => Promise<void>} append Entries are kept in order. A `sent` is durable once this resolves.
  * @property {() => void} close
+ * @property {(messages: string[]) => Promise<unknown>} [saveSequel] What the house sent after a false event, at which
+ * the entries must end.
+ * @property {() => Promise<string[] | undefined>} [loadSequel]
  */
+
+const SEQUEL = -1; // Its key in the browser's store, where entries count from 0.
 
 /** The witness is in use in another tab, or cannot be kept. */
 export class WitnessError extends Error {
@@ -41,7 +46,7 @@ export function browserWitness(name, { takeOver = false } = {}) {
           .catch(() => (database ? lost() : refused(new WitnessError("locked"))));
       });
       database = await openDatabase();
-      const entries = await outcome(database.transaction("entries").objectStore("entries").getAll(rangeOf(name)));
+      const entries = await outcome(entriesIn(database).getAll(rangeOf(name, 0)));
       length = entries.length;
       return entries;
     },
@@ -55,19 +60,24 @@ export function browserWitness(name, { takeOver = false } = {}) {
         transaction.onabort = () => reject(new WitnessError("no_storage"));
       }),
     close: () => release(),
+    saveSequel: (messages) => outcome(entriesIn(database, "readwrite").put(messages, [name, SEQUEL])),
+    loadSequel: () => outcome(entriesIn(database).get([name, SEQUEL])),
   };
 }
 
 /** @param {string} name */
 export async function forgetWitness(name) {
-  await outcome(
-    (await openDatabase()).transaction("entries", "readwrite").objectStore("entries").delete(rangeOf(name)),
-  );
+  await outcome(entriesIn(await openDatabase(), "readwrite").delete(rangeOf(name, SEQUEL)));
 }
 
-/** @param {string} name */
-function rangeOf(name) {
-  return IDBKeyRange.bound([name, 0], [name, Infinity]);
+/** @param {string} name @param {number} first */
+function rangeOf(name, first) {
+  return IDBKeyRange.bound([name, first], [name, Infinity]);
+}
+
+/** @param {IDBDatabase} database @param {IDBTransactionMode} [mode] */
+function entriesIn(database, mode) {
+  return database.transaction("entries", mode).objectStore("entries");
 }
 
 async function openDatabase() {

@@ -3,7 +3,9 @@
 
 import { demand } from "./bytes.js";
 import { hashSettings } from "./dice.js";
+import { receiptHolds } from "./log.js";
 import { RECORD_FORMAT, checkReceipt, sameHouse, succeeds } from "./record.js";
+import { isNotice, parsed } from "./shapes.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 /** @typedef {{command: Message, result?: Message, refusal?: Error}} Intent A command sent for the present step. */
@@ -59,7 +61,22 @@ export class LogChecker {
     else if (entry.type === "receipt") await this.#givenReceipt(entry);
   }
 
-  /** All that the house has said, with nothing secret in it. After a catch, it ends with the false event. */
+  get sawFalseEvent() {
+    return this.#rejected.length > 0;
+  }
+
+  /** Adds what came after a false event to the record, since only a later signature ties the house to that event.
+   * @param {string[]} messages */
+  async addSequel(messages) {
+    for (const text of messages) {
+      const message = parsed(text);
+      if (Number.isInteger(message?.n)) this.#rejected.push(text);
+      else if (isNotice(message) && message.type === "receipt" && (await receiptHolds(message)))
+        this.receipts.push(message);
+    }
+  }
+
+  /** All that the house has said, with nothing secret in it. After a catch, that includes the false event and its sequel. */
   record() {
     const events = [...this.seen, ...this.#rejected];
     const successions = this.hellos.at(-1)?.successions ?? [];

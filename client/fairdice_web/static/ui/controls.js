@@ -107,6 +107,14 @@ export class Controls {
     );
   }
 
+  /** The prompt that says whom this seat waits for. */
+  get #awaited() {
+    const { table, number, isCurrent, houseIsLate } = this.#seat;
+    if (!isCurrent || houseIsLate || !table.waiting.length) return "waiting_house";
+    if (table.hosted && table.phase === "playing") return "waiting_host";
+    return table.waiting.includes(number) ? "one_moment" : "waiting_for";
+  }
+
   get #offered() {
     const { turns } = this.#seat.table;
     return ("resignation" in turns && turns.resignation) || 1;
@@ -126,7 +134,7 @@ export class Controls {
     });
     const send = () => this.#do(() => seat.act({ type: "play", moves: this.draft }));
     const roll = () => this.#do(() => seat.roll());
-    if (!this.#mayAct) return [seat.table.waiting.includes(seat.number) ? "one_moment" : "waiting_for", []];
+    if (!this.#mayAct) return [this.#awaited, []];
     if (phase === "play") {
       const whole = guidance?.runs.length === 0;
       if (whole && !this.draft.length && !this.#complaint) queueMicrotask(send);
@@ -156,7 +164,7 @@ export class Controls {
     const disabled = !this.#mayAct;
     const stop = { key: "stop", disabled, run: () => confirm(say("stop_question")) && this.#do(() => seat.stop()) };
     return [
-      disabled ? "waiting_for" : "your_turn",
+      disabled ? this.#awaited : "your_turn",
       [stop, { key: "roll", disabled, primary: true, run: () => this.#do(() => seat.roll()) }],
     ];
   }

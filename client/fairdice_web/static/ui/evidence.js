@@ -19,8 +19,8 @@ export function findingBox(client, finding) {
 }
 
 /** @param {AnyFollower} client @param {"record" | "evidence"} kind */
-export function recordButton({ checker, failure }, kind) {
-  const accusation = failure instanceof Finding ? failure.code : undefined;
+export function recordButton({ checker, failure, silence }, kind) {
+  const accusation = failure instanceof Finding ? failure.code : silence?.code;
   const name = `${checker.welcome?.tableId}.${kind}.json`;
   return downloadButton(say(`download_${kind}`), name, () =>
     JSON.stringify({ ...checker.record(), accusation }, null, 1),

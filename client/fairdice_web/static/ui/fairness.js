@@ -14,7 +14,7 @@ import { playerName } from "./story.js";
 /** What went wrong, if anything has. @param {Follower} client */
 export function findingOf(client) {
   if (client.failure instanceof Finding) return client.failure;
-  return client.closed ? client.checker.gap() : undefined;
+  return client.closed ? client.checker.gap() : client.silence;
 }
 
 /** Undefined while the table is open and honest. @param {Follower} client */

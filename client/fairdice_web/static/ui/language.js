@@ -51,5 +51,12 @@ export function say(key, facts = {}) {
 /** @param {import("../core/bytes.js").Finding} finding */
 export function explain({ code, facts }, path = "") {
   const place = "event" in facts ? ` ${say("at_event", facts)}` : "";
-  return say(String(facts.cause ?? code), { path, ...facts }) + place;
+  const seats = ["giver", "charged"].filter((role) => role in facts);
+  const names = seats.map((role) => [role, nameOr(String(facts[`name${facts[role]}`]), Number(facts[role]))]);
+  return say(String(facts.cause ?? code), { path, ...facts, ...Object.fromEntries(names) }) + place;
+}
+
+/** A player with no name goes by the seat's colour. @param {string | undefined} name @param {number} seat */
+export function nameOr(name, seat) {
+  return name?.trim() || say(`seat_${seat}`);
 }

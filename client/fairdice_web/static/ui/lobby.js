@@ -128,14 +128,15 @@ function matches(closed) {
 }
 
 /** @param {import("./shelf.js").Summary} summary */
-function entry({ id, settings, opponent, score, closed, verdict, at }) {
-  const facts = [describe(settings), new Date(at).toLocaleDateString(language()), verdict && say(`verdict_${verdict}`)];
-  const title = html(
-    "strong",
-    {},
-    html("bdi", {}, opponent || say(closed ? "no_opponent" : "invitation_open")),
-    score.some(Boolean) && ` ${score.join("–")}`,
-  );
+function entry({ id, settings, opponent, score, forfeit, closed, verdict, at }) {
+  const facts = [
+    forfeit && say(`${forfeit}_by_forfeit`),
+    score.some(Boolean) && say("own_score", { own: score[0], other: score[1] }),
+    describe(settings),
+    new Date(at).toLocaleDateString(language()),
+    verdict && say(`verdict_${verdict}`),
+  ];
+  const title = html("strong", {}, html("bdi", {}, opponent || say(closed ? "no_opponent" : "invitation_open")));
   const remove = () => confirm(say("forget_question")) && discard(id).then(() => item.remove());
   const link = html("a", { href: `#seat=${id}` }, title, html("small", {}, facts.filter(Boolean).join(" · ")));
   /** @type {HTMLElement} */

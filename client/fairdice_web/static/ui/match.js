@@ -3,6 +3,7 @@
 import { sealCode } from "../core/dice.js";
 import { Seat } from "../core/seat.js";
 import { Board } from "./board.js";
+import { connectionNotice } from "./connection.js";
 import { Controls } from "./controls.js";
 import { pair } from "./dice.js";
 import { button, html, update } from "./dom.js";
@@ -12,7 +13,7 @@ import { say } from "./language.js";
 import { afterMoves, pips } from "./position.js";
 import { rosette } from "./rosette.js";
 import { copyBox } from "./sharing.js";
-import { clockFace, describe, ending, playerName } from "./story.js";
+import { clockFace, describe, outcome, playerName } from "./story.js";
 
 export class MatchView {
   #verdict = html("div", { class: "outcome" });
@@ -29,7 +30,6 @@ export class MatchView {
   #history = html("ol", { class: "history", tabindex: 0, "aria-label": say("history") });
   #spoken = html("div", { class: "spoken", role: "log" });
   #told;
-  #clockBase = { now: 0, at: 0 };
   /** @type {(() => void) | undefined} Keeps an open dialog up to date. */
   #refreshDialog;
   #client;
@@ -106,9 +106,9 @@ export class MatchView {
       scene.dice.length ? pair(scene.dice, scene.roller ?? 0) : say("no_rolls_yet"),
     ]);
     update(this.#banner, scene.banner, () => [scene.banner]);
-    const offline = !client.connected && !client.closed && !client.failure;
-    update(this.#connection, offline, () => [offline && say("connection_lost")]);
-    update(this.#verdict, [finished, finding?.code], () => (finished ? this.#outcome() : []));
+    const notice = connectionNotice(client, true);
+    update(this.#connection, notice, () => [notice]);
+    update(this.#verdict, [finished, finding?.code], () => (finished || client.silence ? this.#outcome() : []));
     this.#players.forEach((element, seat) => this.#showPlayer(element, seat, scene));
     this.#showClocks();
 
@@ -139,12 +139,10 @@ export class MatchView {
     scrollTo(0, 0);
     const closed = findingOf(client)?.verdict === "invalid" ? undefined : table.closed;
     if (!closed) return [verdictBox(client)];
-    const score = table.turns.refereed ? ` ${Math.max(...table.score)}–${Math.min(...table.score)}` : "";
-    const won = closed.winner !== null && say("wins_match", { name: playerName(table, closed.winner) }) + score;
-    const cause = closed.reason !== "played" && ending(table, closed);
+    const [headline, cause] = outcome(table, closed);
     const again =
       this.#controls && button(say("rematch"), this.#onRematch, { class: "primary", "data-action": "rematch" });
-    const summary = html("div", { class: "card" }, html("h2", {}, won || say("table_closed")), html("p", {}, cause));
+    const summary = html("div", { class: "card" }, html("h2", {}, headline), html("p", {}, cause));
     summary.append(html("div", { class: "row" }, again, html("a", { class: "button", href: "#" }, say("to_lobby"))));
     if (again && !client.checker.intended.opening.computer)
       summary.append(html("p", { class: "note" }, say("rematch_explained")));
@@ -174,21 +172,17 @@ export class MatchView {
     ]);
   }
 
-  /** The log gives each seat's time as of its latest event. This device's clock may differ from the house's, so time is
-   * counted from when that event arrived, unless it was before the page opened. */
   #showClocks() {
     const { table, closed, failure } = this.#client;
-    if (this.#clockBase.now !== table.now)
-      this.#clockBase = { now: table.now, at: this.#clockBase.at ? Date.now() : Math.min(table.now, Date.now()) };
     this.#clocks.forEach((clock, seat) => {
-      const running = table.waiting.includes(seat) && !failure;
-      const left = table.left[seat] - (running ? Date.now() - this.#clockBase.at : 0);
+      const left = this.#client.timeLeft(seat);
+      if (closed || failure || left === undefined) return void (clock.textContent = "");
+      const running = table.waiting.includes(seat);
       const reserve = Math.min(left, table.reserve[seat]);
       const delay = running && reserve > 0 && left > reserve ? `${Math.ceil((left - reserve) / 1000)} + ` : "";
-      clock.textContent = closed
-        ? ""
-        : delay + clockFace(table.settings.timing.reserveMs && reserve > 0 ? reserve : left);
+      clock.textContent = delay + clockFace(table.settings.timing.reserveMs && reserve > 0 ? reserve : left);
       clock.classList.toggle("low", running && left < 20_000);
+      clock.classList.toggle("held", !this.#client.clock.isRunning);
     });
   }
 

@@ -25,6 +25,7 @@ export function problem(error, retry, page) {
       "div",
       { class: "row" },
       canRetry && button(words(label), () => retry(options), { class: "primary" }),
+      code === "too_old" && button(say("reload"), () => location.reload(), { class: "primary" }),
       html("a", { class: "button", href: page ?? "./" }, words("to_lobby")),
     ),
   );

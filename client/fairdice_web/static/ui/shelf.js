@@ -2,7 +2,7 @@
 
 import { forgetWitness } from "../core/witness.js";
 
-/** @typedef {{id: string, tableId: string, settings: object, opponent: string, score: number[], closed: boolean, verdict?: string, at: number}} Summary */
+/** @typedef {{id: string, tableId: string, settings: object, opponent: string, score: number[], forfeit?: string, closed: boolean, verdict?: string, at: number}} Summary */
 /** @typedef {{id: string, tableId: string, name: string, seat: number, closed: boolean, at: number}} SceneSummary */
 /** @typedef {"match" | "scene"} Kind */
 

@@ -43,7 +43,7 @@ export class Sitting {
     const witness = this.#id ? browserWitness(this.#id, { takeOver }) : undefined;
     const onEvent = this.#story.tell.bind(this.#story);
     try {
-      this.client = await wayIn({ witness, houseKey, onEvent, onChange: () => this.#show() });
+      this.client = await wayIn({ witness, houseKey, keepTrying: true, onEvent, onChange: () => this.#show() });
       if (this.#ended) return;
       await this.client.open();
       this.#open = true;
@@ -134,6 +134,7 @@ export class Sitting {
       settings: table.settings,
       opponent,
       score: [table.score[seat], table.score[1 - seat]],
+      forfeit: table.charged === undefined ? undefined : table.charged === seat ? "lost" : "won",
       verdict,
     };
     if (this.#shelved !== JSON.stringify(summary))

@@ -2,7 +2,7 @@
 
 import { sealCode } from "../core/dice.js";
 import { linger } from "./dom.js";
-import { say } from "./language.js";
+import { nameOr, say } from "./language.js";
 import { afterMoves, notation, startingPosition } from "./position.js";
 
 /** @typedef {import("../core/shapes.js").Message} Message */
@@ -119,13 +119,28 @@ export class Story {
 
 /** @param {Table} table @param {number | null} seat */
 export function playerName(table, seat) {
-  return table.players[seat ?? -1]?.name.trim() || say(`seat_${seat ?? 0}`);
+  return nameOr(table.players[seat ?? -1]?.name, seat ?? 0);
 }
 
 /** @param {Table} table @param {Message} ended */
 export function ending(table, { reason, seat, winner, points }) {
   if (reason === "stopped" && seat === null) return say("ended_by_host");
   return say(`ended_${reason}`, { seat: playerName(table, seat), winner: playerName(table, winner), points });
+}
+
+/** A closed table's headline, and what stands under it. A seat can lead on points and still forfeit.
+ * @param {Table} table @param {Message} closed */
+export function outcome(table, closed) {
+  const { winner, reason } = closed;
+  const { score, turns } = table;
+  const name = playerName(table, winner);
+  const cause = reason === "played" ? "" : ending(table, closed);
+  if (table.charged === undefined) {
+    if (winner === null) return [say("table_closed"), cause];
+    return [say("wins_match", { name }) + (turns.refereed ? ` ${score[winner]}–${score[1 - winner]}` : ""), cause];
+  }
+  const scores = score.map((points, seat) => `${playerName(table, seat)} ${points}`).join(", ");
+  return [say("wins_by_forfeit", { name }), turns.refereed ? `${cause} ${say("forfeit_score", { scores })}` : cause];
 }
 
 /** @param {Message} settings */

@@ -54,7 +54,7 @@ const asked = { ...event, seat: isMember, step: isCount };
 const roll = { ...asked, nonce: isHex32, promise: isHex32 };
 const round = isCount;
 
-const isEvent = tagged("type", {
+const events = {
   founded: {
     ...event,
     tableId: isUuid,
@@ -94,7 +94,9 @@ const isEvent = tagged("type", {
   dropped: { ...event, round, secret: isHex32 },
   adjourned: { ...event, entry: isText },
   ...Object.fromEntries(Object.entries(HOUSE_EVENTS).map(([type, fields]) => [type, { ...fields, ...event }])),
-});
+};
+const isEvent = tagged("type", events);
+export const SCENE_EVENT_TYPES = Object.keys(events);
 
 /** @param {string} line */
 export function readSceneEvent(line) {

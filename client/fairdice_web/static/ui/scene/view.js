@@ -2,9 +2,10 @@
 
 import { depthOf } from "../../core/scene/depth.js";
 import { MASTER } from "../../core/scene/state.js";
+import { connectionNotice } from "../connection.js";
 import { depthLists } from "../depth.js";
 import { downloadButton, fill, html, update } from "../dom.js";
-import { witnessButton } from "../evidence.js";
+import { findingBox, witnessButton } from "../evidence.js";
 import { explain, say } from "../language.js";
 import { copyBox } from "../sharing.js";
 import { Actions } from "./actions.js";
@@ -14,6 +15,7 @@ import { RoundList } from "./rounds.js";
 
 export class SceneView {
   #status = html("div");
+  #silence = html("div");
   #connection = html("p", { class: "offline", role: "alert" });
   #members = html("ul", { class: "entries", "data-list": "members" });
   #depth = html("div");
@@ -51,6 +53,7 @@ export class SceneView {
         html("h1", {}, name),
         html("p", { class: "note" }, terms.filter(Boolean).join(" · ")),
         this.#connection,
+        this.#silence,
         this.#status,
       ),
       html("div", {}, ...this.#parts.map((part) => part.element)),
@@ -82,9 +85,10 @@ export class SceneView {
 
   show() {
     const member = this.#member;
-    const { scene, presence, connected, closed } = member;
-    const offline = !connected && !closed;
-    update(this.#connection, offline, () => [offline && say("connection_lost")]);
+    const { scene, presence, connected, silence } = member;
+    const notice = connectionNotice(member);
+    update(this.#connection, notice, () => [notice]);
+    update(this.#silence, Boolean(silence), () => [silence && !scene.closed && findingBox(member, silence)]);
     if (scene.owed.length) return; // The rest of this step is on its way.
     this.#invitation.hidden = scene.closed;
     update(this.#status, scene.closed, () => this.#notices());

@@ -38,7 +38,7 @@ export class Visit {
   async begin(wayIn, { takeOver, houseKey } = {}) {
     const witness = this.#id ? browserWitness(this.#id, { takeOver }) : undefined;
     try {
-      this.#member = await wayIn({ witness, houseKey, onChange: () => this.#show() });
+      this.#member = await wayIn({ witness, houseKey, keepTrying: true, onChange: () => this.#show() });
       if (this.#ended) return;
       this.#show();
       await this.#member.open();
@@ -69,8 +69,9 @@ export class Visit {
       view.show();
       this.#shelve(member);
     } else {
-      update(this.#screen, "waiting", () => [
-        html("div", { class: "card centred narrow" }, rosette(""), html("h1", {}, say("connecting"))),
+      const lost = member.outage > 1000 && html("p", { role: "alert" }, say("connection_lost"));
+      update(this.#screen, ["waiting", Boolean(lost)], () => [
+        html("div", { class: "card centred narrow" }, rosette(""), html("h1", {}, say("connecting")), lost),
       ]);
     }
   }
