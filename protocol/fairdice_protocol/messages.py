@@ -119,9 +119,8 @@ class Error(Message, frozen=True):
 
 AnyOpening = Create | Join | Match | Rematch | Found | Enter | Resume | Watch
 FromClient = AnyOpening | Attest | Ping | Guide | Peek | AnyCommand | AnySceneCommand
-FromHouse = (
-    Hello | Waiting | Welcome | Presence | Time | Tag | Receipt | Guidance | Shown | Error | AnyEvent | OwnSceneEvent
-)
+Notice = Hello | Waiting | Welcome | Presence | Time | Tag | Receipt | Guidance | Shown | Error
+FromHouse = Notice | AnyEvent | OwnSceneEvent
 
 
 class _Versioned(msgspec.Struct):
