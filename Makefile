@@ -3,12 +3,15 @@ VENV := .venv
 BIN := $(VENV)/bin
 PEERS := benchmarks/peers
 
-.PHONY: demo test lint bench bench-quick fuzz soak generated clean
+.PHONY: demo test test-all lint bench bench-quick fuzz soak generated clean
 
 demo: $(VENV)/.product
 	$(BIN)/fairdice demo
 
 test: $(VENV)/.tools
+	$(BIN)/pytest -q -n 3 -m "not slow"
+
+test-all: $(VENV)/.tools
 	$(BIN)/pytest -q -n 3
 
 lint: $(VENV)/.tools node_modules
