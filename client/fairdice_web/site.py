@@ -1,66 +1,70 @@
-"""The files to serve, with their headers."""
+"""The files to serve, with their headers.
 
+A page is its HTML, which holds the styles, and one script, whose address changes whenever its content does. Every file
+in static/styles and static/strings is part of every page.
+"""
+
+import json
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 from string import Template
 
-from .inlining import inlined
+from .bundling import bundle, without_comments
+
+type File = tuple[Mapping[str, str], bytes]
 
 STATIC = Path(__file__).with_name("static")
 
-_TYPES = {".js": "text/javascript", ".css": "text/css", ".json": "application/json", ".svg": "image/svg+xml"}
+_SCRIPT = {"Content-Type": "text/javascript; charset=utf-8"}
+_IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
 _NOTHING_ELSE = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
-_OWN_FILES = "script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'"
 
 
-def pages() -> dict[str, tuple[Mapping[str, str], bytes]]:
-    files = {
-        f"/static/{path.relative_to(STATIC).as_posix()}": (
-            {"Content-Type": f"{kind}; charset=utf-8"},
-            path.read_bytes(),
-        )
-        for path in STATIC.rglob("*")
-        if (kind := _TYPES.get(path.suffix))
+def pages() -> dict[str, File]:
+    files: dict[str, File] = {
+        f"/static/{path.relative_to(STATIC).as_posix()}": (_SCRIPT, path.read_bytes())
+        for path in (STATIC / "fairdice.js", *STATIC.glob("core/**/*.js"))
     }
-    lobby, scene, fair = (_html(_OWN_FILES, _page_for(script)) for script in ("play", "scene", "fair"))
-    return {**files, "/": lobby, "/scene": scene, "/fair": fair, "/verify": _verifier()}
+    substitutes = {STATIC / "strings/all.js": f"export const STRINGS = {json.dumps(strings(), ensure_ascii=False)};\n"}
+    for path, name in {"/": "play", "/scene": "scene", "/fair": "fair"}.items():
+        script = without_comments(bundle(STATIC / f"pages/{name}.js", substitutes)).encode()
+        address = f"static/{name}.{sha256(script).hexdigest()[:16]}.js"
+        files[f"/{address}"] = (_SCRIPT | _IMMUTABLE, script)
+        files[path] = _page(f'<script type="module" src="{address}"></script>', "'self'", connects_to="'self'")
+    # One file that needs no other, so that it can be saved. Its policy travels with it, and allows no connection.
+    verifier = bundle(STATIC / "pages/verify.js", substitutes)
+    files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), connects_to="'none'")
+    return files
 
 
-def _verifier() -> tuple[Mapping[str, str], bytes]:
-    """One file that needs no other, so that it can be saved. Its policy travels with it, and allows no connection."""
-    script, style = inlined(STATIC / "pages/verify.js"), _read("style.css")
-    policy = f"script-src '{_digest(script)}'; style-src '{_digest(style)}'; img-src data:"
-    page = _page_for("verify")
-    for link, content in {
-        'href="static/icon.svg"': f'href="data:image/svg+xml;base64,{b64encode(_read("icon.svg").encode()).decode()}"',
-        '<link rel="stylesheet" href="static/style.css" />': (
-            f'<meta http-equiv="Content-Security-Policy" content="{_NOTHING_ELSE}; {policy}" /><style>{style}</style>'
-        ),
-        '<script type="module" src="static/pages/verify.js"></script>': f'<script type="module">{script}</script>',
-    }.items():
-        page = page.replace(link, content, 1)
-    return _html(policy, page)
+def strings() -> dict[str, dict[str, str]]:
+    """What the pages say, by language and key."""
+    merged: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in sorted(STATIC.glob("strings/*.json")):
+        merged[path.name.split(".")[1]] |= json.loads(path.read_bytes())
+    return dict(merged)
 
 
-def _page_for(script: str) -> str:
+def _page(script_element: str, script_source: str, connects_to: str) -> File:
     """Every page is the same empty shell, which its script fills."""
-    return Template(_read("page.html")).substitute(script=script)
-
-
-def _html(policy: str, page: str) -> tuple[Mapping[str, str], bytes]:
+    sheets = sorted(STATIC.glob("styles/*.css"), key=lambda path: (path.stem != "shell", path.stem))
+    style = "".join(path.read_text(encoding="utf-8") for path in sheets)
+    policy = (
+        f"{_NOTHING_ELSE}; script-src {script_source}; style-src {_digest(style)}; img-src data:; "
+        f"connect-src {connects_to}"
+    )
+    icon = b64encode((STATIC / "icon.svg").read_bytes()).decode()
+    shell = Template((STATIC / "page.html").read_text(encoding="utf-8"))
     headers = {
         "Content-Type": "text/html; charset=utf-8",
-        "Content-Security-Policy": f"{_NOTHING_ELSE}; frame-ancestors 'none'; {policy}",
+        "Content-Security-Policy": f"{policy}; frame-ancestors 'none'",
         "Referrer-Policy": "no-referrer",
     }
-    return headers, page.encode()
+    return headers, shell.substitute(policy=policy, icon=icon, style=style, script=script_element).encode()
 
 
 def _digest(text: str) -> str:
-    return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"
-
-
-def _read(name: str) -> str:
-    return (STATIC / name).read_text(encoding="utf-8")
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

@@ -13,7 +13,7 @@ from playwright.async_api import expect
 import fairdice_client as fairdice
 from fairdice_client.tickets import intended_by
 from fairdice_protocol.log.errors import Code
-from fairdice_web.site import STATIC
+from fairdice_web.site import strings
 from tests.support.needs import ROOT, program
 from tests.support.network import SECRET, Embedded, Process, eventually, ticket
 from tests.web.node import in_node
@@ -121,7 +121,7 @@ async def test_it_holds_the_house_to_its_ticket(site, monkeypatch):
 def test_the_pages_explain_each_refusal_of_a_ticket_or_a_limit():
     codes = list(Code)
     wanted = {f"problem_{code}_next" for code in codes[codes.index(Code.BAD_TICKET) : codes.index(Code.LOG_FULL) + 1]}
-    assert wanted <= json.loads((STATIC / "strings/en.json").read_text()).keys()
+    assert wanted <= strings()["en"].keys()
 
 
 @pytest.fixture

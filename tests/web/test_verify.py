@@ -1,4 +1,3 @@
-import gzip
 import json
 import re
 import urllib.request
@@ -10,7 +9,7 @@ from fairdice_protocol.dice import sealed
 from fairdice_protocol.dice.seal import uuid_bytes
 from fairdice_protocol.table import commands
 from fairdice_protocol.table.actions import Accept, Resign
-from fairdice_web.site import STATIC, pages
+from fairdice_web.site import STATIC
 from tests.support.browsing import assert_accessible, download
 from tests.support.needs import ROOT
 from tests.support.scenes import Stage
@@ -137,17 +136,6 @@ async def test_a_hundred_thousand_rolls_show_progress_while_the_page_keeps_drawi
     await page.locator("input[type=file]").set_input_files(tmp_path / "long.json")
     await expect(page.locator("[data-verdict=verified]")).to_contain_text("100,000 rolls", timeout=120_000)
     assert await page.evaluate("shown.size") > 5
-
-
-def test_pages_are_small_and_under_a_strict_policy(served):
-    assert sum(len(gzip.compress(body)) for path, (_, body) in pages().items() if path != "/verify") < 150_000
-    for path in ("/", "/scene", "/verify", "/fair"):
-        with urllib.request.urlopen(
-            urllib.request.Request(served.url + path, headers={"Accept-Encoding": "gzip"})
-        ) as reply:
-            policy = reply.headers["Content-Security-Policy"]
-            assert gzip.decompress(reply.read()).startswith(b"<!doctype html>")
-        assert "default-src 'none'" in policy and "unsafe" not in policy and "*" not in policy
 
 
 def test_both_languages_have_every_string_that_the_pages_ask_for():

@@ -9,25 +9,25 @@ import { preference, say } from "../ui/language.js";
 import { lobby, nameField } from "../ui/lobby.js";
 import { problem } from "../ui/problem.js";
 import { shelved } from "../ui/shelf.js";
-import { Sitting } from "../ui/sitting.js";
+import { TableScreen } from "../ui/table-screen.js";
 import { clockFace, describe, playerName } from "../ui/story.js";
 
 const ADDRESS = new URL(".", location.href).href;
 
 /** @type {HTMLElement} */
 let main;
-/** @type {Sitting | undefined} */
-let sitting;
+/** @type {TableScreen | undefined} */
+let screen;
 
-/** @param {string} id @param {import("../ui/sitting.js").WayIn} wayIn @param {object} [options] */
+/** @param {string} id @param {import("../ui/table-screen.js").WayIn} wayIn @param {object} [options] */
 function sit(id, wayIn, options) {
-  sitting?.end();
+  screen?.end();
   const retry = (/** @type {object | undefined} */ again) => sit(id, wayIn, again);
-  sitting = new Sitting(main, id, { retry, rematch: playAgain });
-  sitting.begin((given) => wayIn({ ...given, name: preference("name") ?? "" }), options);
+  screen = new TableScreen(main, id, { retry, rematch: playAgain });
+  screen.begin((given) => wayIn({ ...given, name: preference("name") ?? "" }), options);
 }
 
-/** @param {import("../ui/sitting.js").WayIn} wayIn */
+/** @param {import("../ui/table-screen.js").WayIn} wayIn */
 function sitAtNewTable(wayIn) {
   const id = randomHex(8);
   history.pushState(null, "", `#seat=${id}`);
@@ -83,7 +83,7 @@ async function considerInvitation(link, trust) {
 
 /** @param {object} [options] */
 async function route(options) {
-  sitting?.end();
+  screen?.end();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   const place = new URLSearchParams(location.hash.slice(1));
   const [seat, tableId] = [place.get("seat"), place.get("watch")];

@@ -6,7 +6,7 @@ import { fill } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
 import { preference } from "../ui/language.js";
 import { problem } from "../ui/problem.js";
-import { foyer, invitationCard } from "../ui/scene/foyer.js";
+import { sceneLobby, invitationCard } from "../ui/scene/lobby.js";
 import { Visit } from "../ui/scene/visit.js";
 import { shelvedScenes } from "../ui/shelf.js";
 
@@ -54,7 +54,7 @@ async function route() {
     if (seat) enter(seat, resumeScene);
     else if (sceneId) enter("", (options) => watchScene(ADDRESS, sceneId, options));
     else if (place.has("scene")) await considerInvitation(location.href);
-    else fill(main, foyer(found));
+    else fill(main, sceneLobby(found));
   } catch (error) {
     fill(main, problem(error, route, "scene"));
   }

@@ -1,19 +1,6 @@
 // English and Turkish.
 
-import en from "../strings/en.json" with { type: "json" };
-import findingsEn from "../strings/findings.en.json" with { type: "json" };
-import findingsTr from "../strings/findings.tr.json" with { type: "json" };
-import scenesEn from "../strings/scenes.en.json" with { type: "json" };
-import scenesTr from "../strings/scenes.tr.json" with { type: "json" };
-import tr from "../strings/tr.json" with { type: "json" };
-import verifyEn from "../strings/verify.en.json" with { type: "json" };
-import verifyTr from "../strings/verify.tr.json" with { type: "json" };
-
-/** @type {Record<string, Record<string, string>>} */
-const STRINGS = {
-  en: { ...findingsEn, ...scenesEn, ...verifyEn, ...en },
-  tr: { ...findingsTr, ...scenesTr, ...verifyTr, ...tr },
-};
+import { STRINGS } from "../strings/all.js";
 
 /** Reads a preference, or sets it. Storage may be forbidden, as it can be for a saved page.
  * @param {string} name @param {string} [value] */

@@ -16,7 +16,7 @@ import { Story, describe, playerName } from "./story.js";
 /** @typedef {import("../core/spectator.js").Spectator} Follower */
 /** @typedef {(options: any) => Promise<Follower>} WayIn */
 
-export class Sitting {
+export class TableScreen {
   /** @type {Follower | undefined} */
   client;
   /** @type {MatchView | undefined} */

@@ -9,7 +9,7 @@ import { discard, shelvedScenes } from "../shelf.js";
 import { form } from "./form.js";
 
 /** @param {(settings: {name: string, beacon: string, chain: string}) => void} found */
-export function foyer(found) {
+export function sceneLobby(found) {
   const policy = (/** @type {string} */ value) =>
     html(
       "label",
