@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import ExitStack
 
 from msgspec.structs import replace
 from rich.console import Console
@@ -32,6 +32,7 @@ from ..table_options import STRATEGIES, add_table_options, check_agreed, expecte
 _QUICK_STRATEGIES = {"heuristic", "random"}  # They decide in milliseconds.
 _QUICK_TABLES_AT_ONCE = 200
 _THINKING_TABLES_AT_ONCE = 8  # Many more busy threads would starve the one that serves the connections.
+_SEATING_AT_ONCE = 20  # On a busy machine, a whole crowd connecting would take the house for unreachable.
 
 
 def run(arguments: list[str]) -> int:
@@ -89,6 +90,7 @@ class _Run:
         title = f"{options.habit} {self._names[0]}" if options.habit else self._names[0]
         self._scoreboard = Scoreboard(title, "the opponent" if self._alone else self._names[1])
         self._seats: dict[int, Seat] = {}
+        self._seating = asyncio.Semaphore(_SEATING_AT_ONCE)
 
     async def play(self) -> Scoreboard:
         count = 1 if self._invited else self._options.tables
@@ -132,8 +134,15 @@ class _Run:
 
     async def _seat_two(self, number: int) -> Result:
         names = f"{self._names[0][:36]} (0)", f"{self._names[1][:36]} (1)"
-        note_seat = partial(self._seats.__setitem__, number)
-        return await duel(self._options.url, self._settings, self._bots, names, note_seat, **self._connection)
+        await self._seating.acquire()
+        with ExitStack() as seating:
+            seating.callback(self._seating.release)
+
+            def note_seat(seat: Seat) -> None:
+                self._seats[number] = seat
+                seating.close()
+
+            return await duel(self._options.url, self._settings, self._bots, names, note_seat, **self._connection)
 
     async def _seat_one(self, number: int) -> Result:
         url, name = self._options.url, self._names[0][:40]
