@@ -1,4 +1,4 @@
-"""The pages in headless Chromium, on loopback and with an empty cache."""
+"""The pages in headless Chromium, on loopback and over a link with a round trip of 100 ms."""
 
 import shutil
 import statistics
@@ -10,11 +10,15 @@ from playwright.sync_api import Browser, sync_playwright
 
 from .files import write_proof
 from .server import house
+from .slow_link import slow_link
 
 _LOADED = """() => {
     const files = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
     return [performance.now(), files.reduce((sum, file) => sum + file.transferSize, 0) / 1000];
 }"""
+_NOTE_WHEN_START_WORKS = """new MutationObserver(() => {
+    if (document.querySelector("form button.primary:enabled")) window.startWorks ??= performance.now();
+}).observe(document, {childList: true, subtree: true, attributes: true});"""
 _TIME_THE_CHECK = """() => {
     let began, last = performance.now(), longest = 0;
     addEventListener("change", () => { began = last = performance.now(); longest = 0; }, true);
@@ -32,6 +36,18 @@ def first_use(browser: Browser, url: str) -> list[float]:
         page.wait_for_selector("main .card")
         figures: list[float] = page.evaluate(_LOADED)
         return figures
+
+
+def until_start_works(browser: Browser, url: str) -> list[float]:
+    """Milliseconds on a first visit, and on a second."""
+    with browser.new_context() as context:
+        context.add_init_script(_NOTE_WHEN_START_WORKS)
+        times: list[float] = []
+        for _ in range(2):
+            with context.new_page() as page:
+                page.goto(url)
+                times.append(page.wait_for_function("window.startWorks").json_value())
+        return times
 
 
 def check(browser: Browser, url: str, proof: Path) -> list[float]:
@@ -55,6 +71,10 @@ def main() -> None:
         for path in ("/", "/verify", "/fair"):
             ms, kb = map(statistics.median, zip(*(first_use(browser, url + path) for _ in range(5)), strict=True))
             print(f"{path}: usable after {ms:.0f} ms, {kb:.0f} KB transferred")
+        with slow_link(url) as distant:
+            visits = (until_start_works(browser, distant) for _ in range(5))
+            first, second = map(statistics.median, zip(*visits, strict=True))
+        print(f"/ at 100 ms, until Start works: {first:.0f} ms with an empty cache, {second:.0f} ms on a second visit")
         for rolls in (60, 100_000):
             proof = write_proof(Path(folder, "proof.json"), rolls, [uuid.uuid4(), uuid.uuid4()])
             ms, pause = map(statistics.median, zip(*(check(browser, url, proof) for _ in range(5)), strict=True))
