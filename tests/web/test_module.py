@@ -37,12 +37,7 @@ def test_every_vector():
         }
         for one in cases
     ]
-    expected = [
-        ["verified", None, None]
-        if one.get("needsRules")
-        else [one["verdict"], one.get("errorCode"), one.get("rollIndex")]
-        for one in cases
-    ]
+    expected = [[one["verdict"], one.get("errorCode"), one.get("rollIndex")] for one in cases]
     assert [
         (one["file"], got) for one, got, wanted in zip(cases, verdicts(files), expected, strict=True) if got != wanted
     ] == []

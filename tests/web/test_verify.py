@@ -39,9 +39,8 @@ async def test_every_vector_gets_its_verdict_in_the_open_page_with_the_server_st
             )
             await page.locator("input[type=file]").set_input_files(VECTORS / case["file"])
             result = await page.wait_for_selector("[data-verdict]")
-            expected = {"verdict": "verified"} if case.get("needsRules") else case
             verdict, code, failed, text = await result.evaluate(READ_RESULT)
-            assert (verdict, code) == (expected["verdict"], expected.get("errorCode")), case
+            assert (verdict, code) == (case["verdict"], case.get("errorCode")), case
             assert failed == (verdict == "invalid") and not re.search(r"undefined|[a-z]_[a-z]", text), case
 
 

@@ -38,6 +38,7 @@ export class Checker extends LogChecker {
     if (entry.type === "sent") this.#sent(entry.command);
     else if (entry.type === "drew") this.secrets.set(entry.game, entry.secret);
     else if (entry.type === "welcome") demand(entry.seat < 2, "seats_swapped");
+    else if (entry.type === "guidance") this.#checkGuidance(entry);
     return super.take(entry);
   }
 
@@ -50,6 +51,13 @@ export class Checker extends LogChecker {
     return this.linkOut || this.#contributionOut ? table.unanswered(seat) : table.gap();
   }
 
+  /** A witness of an earlier release holds what the house said was legal. @param {Message} guidance */
+  #checkGuidance({ moves, runs }) {
+    const spelled = (/** @type {number[][][]} */ all) => [...new Set(all.map(String))].sort().join(" ");
+    const legal = this.table?.turns.toPlay?.waysOn(moves);
+    demand(legal && spelled(legal) === spelled(runs), "false_guidance");
+  }
+
   /** @param {Message} command */
   #sent(command) {
     if (command.type === "contribute") this.#contributionOut = true;
@@ -58,10 +66,22 @@ export class Checker extends LogChecker {
 
   /** @protected @override @param {Table} table @param {Message} event @param {string} line */
   async follow(table, event, line) {
+    const answered = this.intents.filter(({ command }) => resultedIn(Number(this.seat), command, event));
+    try {
+      this.#checkAgainstWitness(table, event, answered);
+    } catch (error) {
+      throw table.locate(error, event);
+    }
+    await table.apply(event, line);
+    this.settle(answered, event, table.step);
+    if (event.type === "rolled" || event.type === "mixed") [this.linkOut, this.#contributionOut] = [undefined, false];
+  }
+
+  /** @param {Table} table @param {Message} event @param {import("./witnessing.js").Intent[]} answered */
+  #checkAgainstWitness(table, event, answered) {
     const { seat, linkOut } = this;
     const { type } = event;
     if (type === "seated") this.checkSeating(event);
-    const answered = this.intents.filter(({ command }) => resultedIn(Number(seat), command, event));
     if (seat !== null && event.seat === seat && "step" in event && !event.links) this.checkWasSent(event, answered);
     if (linkOut) {
       // With this link the house can know the dice. So only that roll may follow, or the end of the whole table.
@@ -73,9 +93,6 @@ export class Checker extends LogChecker {
       );
     }
     demand(type !== "closed" || event.n + 2 >= this.promisedLength, "log_rewound"); // Only its signature follows.
-    await table.apply(event, line);
-    this.settle(answered, event, table.step);
-    if (type === "rolled" || type === "mixed") [this.linkOut, this.#contributionOut] = [undefined, false];
   }
 }
 

@@ -13,10 +13,6 @@ const GIVES_A_SECRET = ["tip", "pledge", "contribute", "link"];
 
 /** Each call is about the game that is current when it is made, and rejects with "game_over" if that ends first. */
 export class Seat extends Spectator {
-  /** @type {Message | undefined} The house's latest answer to `guide`. */
-  guidance;
-  /** @type {Message | undefined} */
-  #guide;
   /** @type {Set<string>} The opponent's rolls that the application has allowed. */
   #expected = new Set();
 
@@ -110,30 +106,20 @@ export class Seat extends Spectator {
     );
   }
 
-  /** Asks the house how this seat may go on after these moves of its play.
+  /** How this seat may go on after these moves of its play. The device works it out, and asks the house nothing.
    * @param {number[][]} [moves] */
   async guide(moves = []) {
-    const { step } = this.table;
-    const answered = () => this.guidance?.step === step && `${this.guidance.moves}` === `${moves}`;
-    this.send((this.#guide = { type: "guide", step, moves }));
-    await this.until(() => answered() || this.table.step !== step);
-    return answered() ? this.guidance : undefined;
+    const { step, turns, waiting } = this.table;
+    if (turns.phase !== "play" || !waiting.includes(this.number)) return undefined;
+    const runs = turns.toPlay?.waysOn(moves);
+    if (!runs) throw new Refused("illegal_action");
+    return { type: "guidance", step, moves, runs };
   }
 
   /** @protected @override @type {Spectator["react"]} */
   react = async (notice, reconnected) => {
-    if (
-      notice?.type === "guidance" &&
-      notice.step === this.table.step &&
-      `${notice.moves}` === `${this.#guide?.moves}`
-    ) {
-      await this.keep((this.guidance = notice)); // So that a checker with the rules can see whether a play was hidden.
-    }
     if (notice?.type === "error") this.#commandRefused(notice);
-    if (reconnected) {
-      for (const { command } of this.unanswered()) this.send(command);
-      if (this.#guide?.step === this.table.step) this.send(this.#guide);
-    }
+    if (reconnected) for (const { command } of this.unanswered()) this.send(command);
     await this.#giveWhatIsOwed();
   };
 

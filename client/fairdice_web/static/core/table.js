@@ -1,13 +1,14 @@
-// Applies a table's events, or throws a Finding. It follows docs/protocol.md, less the rules of backgammon.
+// Applies a table's events, or throws a Finding. It follows docs/protocol.md.
 
+import { Match } from "./backgammon/match.js";
 import { Finding, demand } from "./bytes.js";
 import { hashSettings } from "./dice.js";
 import { checkSigned } from "./log.js";
 import { BlindScheme, SealedScheme } from "./schemes.js";
-import { BackgammonTurns, DiceTurns, NO_SCORE } from "./turns.js";
+import { DiceTurns, NO_SCORE } from "./turns.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
-/** @typedef {{number: number, id: string, settings: object, scheme: SealedScheme | BlindScheme, rolls: Message[], ended?: Message}} Game */
+/** @typedef {{number: number, id: string, settings: object, scheme: SealedScheme | BlindScheme, rolls: Message[], ended?: Message, how?: string}} Game */
 
 const AT_REST = "seating preparing playing";
 /** The phases in which each event may come. @type {Record<string, string>} */
@@ -50,7 +51,7 @@ export class Table {
     this.blind = scheme === "blind";
     this.hosted = rules.turns === "host";
     this.log = [line];
-    this.turns = rules.referee === "dice" ? new DiceTurns(rules) : new BackgammonTurns(rules);
+    this.turns = rules.referee === "dice" ? new DiceTurns(rules) : new Match(rules);
     /** @type {number} */
     this.now = opened.at;
     this.joinDeadline = this.now + timing.joinMs;
@@ -91,7 +92,9 @@ export class Table {
     demand(PHASES[event.type].includes(this.phase), "out_of_turn");
     const { waiting, turns } = this;
     const { turnNumber } = turns;
-    await this.#handle(event, line);
+    await this.#handle(event, line).catch((error) => {
+      throw this.locate(error, event);
+    });
     for (const seat of waiting) {
       this.left[seat] -= event.at - this.now;
       this.reserve[seat] = Math.max(0, Math.min(this.reserve[seat], this.left[seat]));
@@ -99,6 +102,24 @@ export class Table {
     if (turns.turnNumber !== turnNumber) this.left = this.reserve.map((left) => left + this.settings.timing.delayMs);
     this.now = event.at;
     this.log.push(line);
+  }
+
+  /** Adds to a finding's facts where in the match it arose, as far as that is known: `game`, `rollNumber` (from 1), `dice`,
+   * `player` (a seat), `playerName`, and `action`. @param {unknown} error @param {Message} event the false one */
+  locate(error, event) {
+    const { game } = this;
+    if (!(error instanceof Finding) || !game) return error;
+    const rolls = event.type === "rolled" ? [...game.rolls, event] : game.rolls;
+    const index = Number(error.facts.roll ?? rolls.length - 1);
+    const player = ("roll" in error.facts ? rolls[index] : event)?.seat;
+    Object.assign(
+      error.facts,
+      { game: game.number },
+      rolls[index] && { rollNumber: index + 1, dice: rolls[index].dice.join("-") },
+      this.players[player] && { player, playerName: this.players[player].name },
+      event.action && { action: event.action.type },
+    );
+    return error;
   }
 
   /** @param {number | null} seat @param {string} kind */
@@ -255,9 +276,10 @@ export class Table {
     const { reason, seat, outcome } = this.#ending;
     const score = this.score.map((points, one) => points + (one === outcome.winner ? event.points : 0));
     const cause = event.reason === reason && event.seat === seat && event.winner === outcome.winner;
-    demand(cause && outcome.points.includes(event.points) && `${score}` === `${event.score}`, "wrong_ending");
+    demand(cause && outcome.points === event.points && `${score}` === `${event.score}`, "wrong_ending");
     await this.game.scheme.reveal(event.seed, this.game.rolls, this.progress);
     this.game.ended = event;
+    this.game.how = outcome.how;
     this.score = score;
     if (["played", "stopped", "limit"].includes(reason) && !this.isOver) this.#oweSignature("starting");
     else this.phase = "closing";

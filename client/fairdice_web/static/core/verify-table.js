@@ -1,4 +1,4 @@
-// The checks of a table's record. Its moves are left to the command.
+// The checks of a table's record.
 
 import { demand } from "./bytes.js";
 import { keysThatHold } from "./checklist.js";
@@ -38,7 +38,7 @@ export async function checkTable(record, checks, { seal, houseKey, progress }) {
   const games = table.games
     .filter((game) => game.ended && game.scheme.seal)
     .map(({ scheme, rolls }) => ({ seal: scheme.seal, rolls }));
-  const unproved = { unproved_assertion: true, unproved_moves: table.turns.refereed, unproved_peeking: !table.blind };
+  const unproved = { unproved_assertion: true, unproved_peeking: !table.blind };
   return { table, finding, games, unproved: keysThatHold(unproved) };
 }
 

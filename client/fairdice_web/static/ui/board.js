@@ -1,243 +1,204 @@
-// The board: draws a position from one seat's side, and turns taps, drags and keys into runs of moves.
+// Draws a position from one seat's side. It is read-only unless it is given someone to tell of moves.
 
+import { BAR, OFF, startingPosition } from "../core/backgammon/position.js";
+import { BoardInput } from "./board/input.js";
+import { Layout, RADIUS, WIDTH } from "./board/layout.js";
 import { die } from "./dice.js";
-import { fill, svg, update } from "./dom.js";
-import { say } from "./language.js";
-import { BAR, OFF } from "./position.js";
+import { fill, html, svg, update } from "./dom.js";
+import { nameOr, say } from "./language.js";
 
-const [EDGE, POINT, RADIUS, WIDTH] = [24, 58, 27, 872];
-const BAR_X = EDGE + 6.5 * POINT;
-const TRAY_X = WIDTH - EDGE + 4 - POINT / 2;
+/** @typedef {import("../core/backgammon/position.js").Moves} Moves */
+/**
+ * @typedef {object} Picture
+ * @property {import("../core/backgammon/position.js").Position} position
+ * @property {{seat: number, moves: Moves, dice?: number[]}} [play] The play that led here. It is marked, and its dice lie faded.
+ * @property {number[]} [dice] Those to be played.
+ * @property {number | null} [roller] Null for an opening roll, in which each seat throws one die.
+ * @property {unknown} [rollKey] The dice are thrown again whenever this changes.
+ * @property {number[]} [unused] The dice not yet spent. By default, all.
+ * @property {number} [cube] Left out, or 0, if there is none.
+ * @property {number} [cubeOwner]
+ * @property {Moves[]} [runs] The ways in which the bottom seat may move a checker now.
+ */
+
+const USUAL_SHAPE = 0.78;
 
 export class Board {
-  /** @type {number[][][]} The runs that the house says are legal now. */
-  #runs = [];
-  /** @type {number | undefined} */
-  #selected;
-  /** @type {import("./position.js").Position} */
-  #position = [];
-  /** @type {SVGGElement[][][]} Each seat's checkers, by point. They stay the same elements, so that they glide. */
-  #stacks = [0, 1].map(() => Array.from({ length: 26 }, () => []));
-  #height = matchMedia("(max-aspect-ratio: 3/5)").matches ? 960 : 660;
-  #checkers = svg("g", { "aria-hidden": "true" });
-  #dice = svg("g", { "aria-hidden": "true" });
-  #cube = svg("g", { class: "cube", "aria-hidden": "true" });
+  /** @type {Picture} */
+  #picture = { position: startingPosition() };
+  /** @type {SVGGElement[][][]} Each seat's checkers, by point. They stay the same elements, so that they slide. */
+  #stacks = [0, 1].map(() => Array.from({ length: BAR + 1 }, () => []));
+  #layout = new Layout(USUAL_SHAPE, false);
+  #background = svg("g");
+  #marks = svg("g");
+  #oldDice = svg("g", { class: "old-dice" });
+  #dice = svg("g", { class: "dice" });
+  #cube = svg("g", { class: "cube" });
+  #checkers = svg("g");
+  #landings = svg("g");
+  #drawing;
+  #input;
   #seat;
-  #onRun;
 
-  /** @param {number} seat the one at the bottom @param {(run: number[][]) => void} onRun */
+  /** @param {number} seat the one at the bottom @param {(run: Moves) => void} [onRun] */
   constructor(seat, onRun) {
     this.#seat = seat;
-    this.#onRun = onRun;
-    this.spots = Array.from({ length: 26 }, (_, point) => this.#spot(point));
-    const order = [...this.spots].reverse(); // The keyboard meets the points in the order in which checkers do.
-    const attributes = {
-      viewBox: `0 0 ${WIDTH} ${this.#height}`,
-      class: "board",
-      role: "group",
-      "aria-label": say("board"),
-    };
-    this.element = svg("svg", attributes, this.#background(), this.#cube, this.#dice, this.#checkers, ...order);
+    this.#input =
+      onRun && new BoardInput({ onRun, onDrag: (point, to) => this.#drag(point, to), onChange: () => this.#draw() });
+    const layers = [this.#background, this.#marks, this.#cube, this.#checkers, this.#oldDice, this.#dice];
+    const picture = svg("g", { "aria-hidden": "true" }, ...layers, this.#landings);
+    this.#drawing = svg("svg", { role: onRun ? "group" : "img" }, picture, this.#input?.element);
+    /** Fills the box that the styles give it. */
+    this.element = html("div", { class: "board" }, this.#drawing);
+    this.#lay(this.#layout);
+    new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width) this.#lay(new Layout(contentRect.height / contentRect.width, this.#layout.flipped));
+    }).observe(this.element);
   }
 
-  /** @param {import("./story.js").Scene} scene @param {number[][][]} runs @param {number[][]} draft */
-  show({ position, dice, roller, rollKey, cube, cubeOwner }, runs, draft) {
-    if (`${runs}` !== `${this.#runs}`)
-      this.#selected = runs.length && runs.every((run) => run[0][0] === BAR) ? BAR : undefined;
-    this.#runs = runs;
-    this.#position = position;
-    position.forEach((side, seat) => this.#arrange(seat, side));
-    this.#highlight();
-    const middle = this.#height / 2;
-    update(this.#cube, cube, () =>
-      cube ? [svg("rect", { x: -21, y: -21, width: 42, height: 42, rx: 7 }), svg("text", { y: 8 }, String(cube))] : [],
-    );
-    const side = cubeOwner === undefined ? 0 : cubeOwner === this.#seat ? 1 : -1;
-    this.#cube.style.transform = `translate(${BAR_X}px, ${middle + side * (middle - EDGE - 26)}px)`;
-
-    const faces = dice[0] === dice[1] && roller !== null ? [...dice, ...dice] : dice;
-    update(this.#dice, rollKey, () =>
-      faces.map((face, at) => {
-        const seat = roller ?? at;
-        const offset = roller === null ? 0 : (at - (faces.length - 1) / 2) * 62;
-        const x = BAR_X + (seat === this.#seat ? 3.5 : -3.5) * POINT + offset;
-        return svg("g", { transform: `translate(${x} ${middle}) scale(1.12)` }, die(face, seat));
-      }),
-    );
-    const unused = [...faces];
-    for (const [from, to] of draft) unused[unused.indexOf(Math.min(...unused.filter((face) => face >= from - to)))] = 0;
-    [...this.#dice.children].forEach((one, at) => one.classList.toggle("used", !unused[at]));
+  /** @param {Picture} picture */
+  show(picture) {
+    this.#picture = picture;
+    this.#draw();
   }
 
-  /** The centre of a point's column, and whether it is in the top half. @param {number} point in the viewer's numbering */
-  #column(point) {
-    if (point === OFF || point === BAR) return { x: point ? BAR_X : TRAY_X, top: false };
-    const across = point > 12 ? point - 13 : 12 - point;
-    return { x: EDGE + POINT * (across + 0.5 + Number(across > 5)), top: point > 12 };
+  /** @param {boolean} flipped whether the home boards are on the left */
+  flip(flipped) {
+    if (flipped !== this.#layout.flipped) this.#lay(new Layout(this.#layout.height / WIDTH, flipped));
   }
 
-  #background() {
-    const [height, inner] = [this.#height, this.#height - 2 * EDGE];
-    const layer = svg("g", { "aria-hidden": "true" }, svg("rect", { class: "wood", width: WIDTH, height, rx: 18 }));
-    for (const x of [EDGE, EDGE + 7 * POINT])
-      layer.append(svg("rect", { class: "felt", x, y: EDGE, width: 6 * POINT, height: inner, rx: 3 }));
-    for (const y of [EDGE, height / 2 + 8]) {
-      layer.append(
-        svg("rect", { class: "tray", x: TRAY_X - POINT / 2, y, width: POINT, height: inner / 2 - 8, rx: 5 }),
-      );
-    }
-    for (let point = 1; point <= 24; point++) {
-      const { x, top } = this.#column(point);
-      const d = `M${x - POINT / 2 + 2} ${top ? EDGE : height - EDGE}h${POINT - 4}l${2 - POINT / 2} ${inner * (top ? 0.41 : -0.41)}z`;
-      layer.append(
-        svg("path", { class: point % 2 ? "odd" : "even", d }),
-        svg("text", { class: "number", x, y: top ? 18 : height - 6 }, String(point)),
-      );
-    }
-    return layer;
+  /** @param {Layout} layout */
+  #lay(layout) {
+    this.#layout = layout;
+    this.#drawing.setAttribute("viewBox", `0 0 ${WIDTH} ${layout.height}`);
+    fill(this.#background, ...layout.background());
+    this.#input?.place(layout);
+    // The checkers jump with the points, instead of sliding after them.
+    this.element.classList.add("still");
+    this.#draw();
+    this.element.getBoundingClientRect();
+    this.element.classList.remove("still");
   }
 
-  /** @param {number} seat @param {number[]} counts */
-  #arrange(seat, counts) {
-    const stacks = this.#stacks[seat];
-    const loose = stacks.flatMap((stack, point) => stack.splice(counts[point]));
-    const own = seat === this.#seat;
-    stacks.forEach((stack, point) => {
-      while (stack.length < counts[point]) {
-        const checker = loose.pop() ?? this.#newChecker(seat);
-        // Painted last, so that it glides over the others. Reading its style lets the move start from where it was.
-        this.#checkers.append(checker);
-        void getComputedStyle(checker).transform;
-        stack.push(checker);
-      }
-      const onBoard = point !== OFF && point !== BAR;
-      const { x, top } = this.#column(own || !onBoard ? point : BAR - point);
-      const room = this.#height / 2 - EDGE - 36 - 2 * RADIUS;
-      const gap =
-        point === OFF ? 18 : Math.min(2 * RADIUS, (point === BAR ? room - 60 : room + 14) / (stack.length - 1 || 1));
-      stack.forEach((checker, level) => {
-        const fromEdge =
-          point === BAR ? this.#height / 2 - 56 - level * gap : EDGE + (point ? RADIUS : 11) + level * gap;
-        const y = (onBoard ? top : !own) ? fromEdge : this.#height - fromEdge;
-        checker.style.transform = `translate(${x}px, ${y}px) scale(1, ${point ? 1 : 0.3})`;
-        fill(checker.children[2], point !== OFF && level > 4 && level === stack.length - 1 && String(stack.length));
-      });
-    });
+  #draw() {
+    const { position, runs = [] } = this.#picture;
+    this.#input?.offer(runs, position[this.#seat], position[1 - this.#seat]);
+    this.#drawing.setAttribute("aria-label", this.#input ? say("board") : inWords(position));
+    for (const seat of [0, 1]) this.#drawCheckers(seat);
+    this.#drawMarks();
+    this.#drawCube();
+    this.#drawDice();
   }
 
   /** @param {number} seat */
-  #newChecker(seat) {
-    return svg(
-      "g",
-      { class: `checker seat${seat}` },
-      svg("circle", { r: RADIUS - 1 }),
-      svg("circle", { r: RADIUS - 10 }),
-      svg("text", { y: 7 }),
-    );
-  }
-
-  /** @param {number} point */
-  #spot(point) {
-    const { x, top } = this.#column(point);
-    const height = this.#height / 2 - EDGE - 30;
-    const area = {
-      x: x - POINT / 2 + 2,
-      y: top ? EDGE : this.#height - EDGE - height,
-      width: POINT - 4,
-      height,
-      rx: 10,
-    };
-    const onpointerdown = (/** @type {PointerEvent} */ event) => this.#press(point, event);
-    const onkeydown = (/** @type {KeyboardEvent} */ event) => this.#key(point, event);
-    // A screen reader's click comes with no pointer.
-    const onclick = (/** @type {PointerEvent} */ event) => !event.pointerType && this.#choose(point);
-    return svg("rect", {
-      ...area,
-      class: "spot",
-      role: "button",
-      "data-point": point,
-      onpointerdown,
-      onkeydown,
-      onclick,
-    });
-  }
-
-  /** The shortest run from the selected checker to a point. @param {number | undefined} target */
-  #runTo(target) {
-    const runs = this.#runs.filter((run) => run[0][0] === this.#selected && run[run.length - 1][1] === target);
-    return runs.sort((one, other) => one.length - other.length)[0];
-  }
-
-  /** @param {number} point */
-  #canLeave(point) {
-    return this.#runs.some((run) => run[0][0] === point);
-  }
-
-  #highlight() {
-    const own = this.#position[this.#seat];
-    const other = this.#position[1 - this.#seat];
-    this.spots.forEach((spot, point) => {
-      const [isTarget, isSource] = [Boolean(this.#runTo(point)), this.#canLeave(point)];
-      const name = point === OFF ? say("off") : point === BAR ? say("on_bar") : say("point", { point });
-      const counts = say("checkers", { own: own[point], other: other[point % BAR ? BAR - point : point] });
-      spot.setAttribute("aria-label", `${isTarget ? say("move_here") + " " : ""}${name}: ${counts}`);
-      spot.setAttribute("aria-pressed", String(point === this.#selected));
-      spot.setAttribute("aria-disabled", String(!isTarget && !isSource));
-      spot.setAttribute("tabindex", isTarget || isSource ? "0" : "-1");
-      spot.classList.toggle("target", isTarget);
-      spot.classList.toggle("source", isSource);
-      this.#stacks[this.#seat][point].forEach((checker, level, stack) => {
-        checker.classList.toggle("movable", isSource && level === stack.length - 1);
-        checker.classList.toggle("selected", point === this.#selected && level === stack.length - 1);
+  #drawCheckers(seat) {
+    const { position, play } = this.#picture;
+    const [stacks, counts, near] = [this.#stacks[seat], position[seat], seat === this.#seat];
+    const input = near ? this.#input : undefined;
+    const gains = gainsOf(play?.seat === seat ? play.moves : []);
+    const loose = stacks.flatMap((stack, point) => stack.splice(counts[point]));
+    stacks.forEach((stack, point) => {
+      while (stack.length < counts[point]) {
+        const checker = loose.shift();
+        stack.push(this.#checkers.appendChild(checker ?? newChecker(seat))); // Last, so that it slides over the others.
+        if (checker) void getComputedStyle(checker).transform; // Lets the slide start from where it was.
+      }
+      stack.forEach((checker, level) => {
+        const isTop = level === stack.length - 1;
+        const isHeld = isTop && point === input?.selected;
+        checker.classList.toggle("movable", isTop && Boolean(input?.canLeave(point)));
+        checker.classList.toggle("selected", isHeld);
+        checker.classList.toggle("dragged", isHeld && input.dragging);
+        checker.classList.toggle("played", level >= stack.length - gains[point]);
+        checker.classList.toggle("on-bar", point === BAR);
+        checker.children[2].textContent = point !== OFF && isTop && level > 4 ? String(stack.length) : "";
+        if (isHeld && input.dragging) return;
+        const { x, y } = this.#layout.place(near, point, level, stack.length);
+        checker.style.transform = `translate(${x}px, ${y}px) scale(${point === OFF ? "0.72, 0.27" : "1, 1"})`;
       });
     });
   }
 
-  /** Picks a checker up, or puts it down. Choosing the same one twice plays the higher die. @param {number} point */
-  #choose(point) {
-    const run = point === this.#selected ? this.#runs.find((one) => one[0][0] === point) : this.#runTo(point);
-    this.#selected = !run && this.#canLeave(point) ? point : undefined;
-    this.#highlight();
-    if (run) this.#onRun(run);
+  /** Outlines where the last play's checkers stood, and where the checker in hand can land. */
+  #drawMarks() {
+    const { position, play } = this.#picture;
+    /** @param {string} name @param {number} seat @param {number} point @param {number} above @param {number} r */
+    const ring = (name, seat, point, above, r) => {
+      const level = position[seat][point] + above;
+      const { x, y } = this.#layout.place(seat === this.#seat, point, level, level + 1);
+      return svg("circle", { class: `${name} seat${seat}`, cx: x, cy: y, r });
+    };
+    const vacated = gainsOf(play?.moves ?? []).flatMap((gain, point) =>
+      Array.from({ length: -gain }, (_, above) => ring("vacated", Number(play?.seat), point, above, RADIUS - 4)),
+    );
+    fill(this.#marks, ...vacated);
+    const landings = position[this.#seat].map(
+      (_, point) => this.#input?.canReach(point) && ring("landing", this.#seat, point, 0, 15),
+    );
+    fill(this.#landings, ...landings);
   }
 
-  /** A press is a tap, unless it is on a movable checker and the pointer then moves.
-   * @param {number} point @param {PointerEvent} down */
-  #press(point, down) {
-    const spot = this.spots[point];
-    const checker = this.#canLeave(point) ? this.#stacks[this.#seat][point].at(-1) : undefined;
-    let dragging = false;
-    spot.setPointerCapture(down.pointerId);
-    spot.onpointermove = (move) => {
-      if (!checker || (!dragging && Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY) < 10)) return;
-      if (!dragging) this.#checkers.append(checker);
-      dragging = true;
-      this.#selected = point;
-      this.#highlight();
-      const { x, y } = new DOMPoint(move.clientX, move.clientY).matrixTransform(this.element.getScreenCTM()?.inverse());
-      checker.classList.add("dragged");
-      checker.style.transform = `translate(${x}px, ${y}px)`;
-    };
-    spot.onpointerup = spot.onpointercancel = (up) => {
-      spot.onpointermove = spot.onpointerup = spot.onpointercancel = null;
-      checker?.classList.remove("dragged");
-      const over = this.spots.findIndex((one) => one === document.elementFromPoint(up.clientX, up.clientY));
-      if (up.type === "pointerup" && (!dragging || this.#runTo(over))) this.#choose(dragging ? over : point);
-      this.#arrange(this.#seat, this.#position[this.#seat]);
-    };
+  #drawCube() {
+    const { cube = 0, cubeOwner } = this.#picture;
+    update(this.#cube, cube, () =>
+      cube ? [svg("rect", { x: -23, y: -23, width: 46, height: 46, rx: 8 }), svg("text", {}, String(cube))] : [],
+    );
+    const side = cubeOwner === undefined ? 0 : cubeOwner === this.#seat ? 1 : -1;
+    this.#cube.style.transform = `translate(${this.#layout.barX}px, ${this.#layout.cubeY(side)}px)`;
   }
 
-  /** @param {number} point @param {KeyboardEvent} event */
-  #key(point, event) {
-    const step = { ArrowRight: -1, ArrowDown: -1, ArrowLeft: 1, ArrowUp: 1 }[event.key];
-    if (step) {
-      const others = Array.from({ length: 25 }, (_, away) => this.spots[(point + 26 + step * (away + 1)) % 26]);
-      others.find((spot) => spot.tabIndex === 0)?.focus();
-    } else if (event.key === "Enter" || event.key === " ") {
-      this.#choose(point);
-      this.spots.findLast((spot) => spot.classList.contains("target"))?.focus();
-    } else if (event.key === "Escape") this.#choose(-1);
-    else return;
-    event.preventDefault();
+  #drawDice() {
+    const { dice = [], roller = null, rollKey, unused, play } = this.#picture;
+    const faces = dice[0] === dice[1] && roller !== null ? [...dice, ...dice] : dice;
+    this.#throw(this.#dice, faces, roller, rollKey);
+    const left = [...(unused ?? faces)];
+    for (const [at, face] of [...faces.entries()].reverse()) {
+      const isLeft = left.includes(face);
+      if (isLeft) left.splice(left.indexOf(face), 1);
+      this.#dice.children[at].classList.toggle("used", !isLeft);
+    }
+    const isCovered = faces.length && (roller === null || roller === play?.seat);
+    this.#throw(this.#oldDice, (!isCovered && play?.dice) || [], play?.seat ?? 0);
   }
+
+  /** @param {SVGGElement} layer @param {number[]} faces @param {number | null} roller @param {unknown} [key] */
+  #throw(layer, faces, roller, key) {
+    update(layer, [faces, roller, key], () => faces.map((face, at) => svg("g", {}, die(face, roller ?? at))));
+    faces.forEach((_, at) => {
+      const offset = roller === null ? 0 : (at - (faces.length - 1) / 2) * 72;
+      const x = this.#layout.diceX((roller ?? at) === this.#seat) + offset;
+      layer.children[at].setAttribute("transform", `translate(${x} ${this.#layout.middle}) scale(1.3)`);
+    });
+  }
+
+  /** @param {number} point @param {DOMPoint} to */
+  #drag(point, { x, y }) {
+    const checker = this.#stacks[this.#seat][point].at(-1);
+    if (!checker) return;
+    if (checker.nextSibling) this.#checkers.append(checker);
+    checker.style.transform = `translate(${x}px, ${y}px) scale(1.15, 1.15)`;
+  }
+}
+
+/** @param {number} seat */
+function newChecker(seat) {
+  const rings = [RADIUS - 1, RADIUS - 11].map((r) => svg("circle", { r }));
+  return svg("g", { class: `checker seat${seat}` }, ...rings, svg("text"));
+}
+
+/** How many checkers each point has gained, or lost. @param {Moves} moves */
+function gainsOf(moves) {
+  const gains = Array(BAR + 1).fill(0);
+  for (const [from, to] of moves) [gains[from], gains[to]] = [gains[from] - 1, gains[to] + 1];
+  return gains;
+}
+
+/** For a screen reader. @param {import("../core/backgammon/position.js").Position} position */
+function inWords(position) {
+  const name = (/** @type {number} */ point) => (point === OFF ? say("off") : point === BAR ? say("on_bar") : point);
+  const sides = position.map((side, seat) => {
+    const stacks = side.flatMap((count, point) => (count ? [`${name(point)} ×${count}`] : []));
+    return `${nameOr("", seat)}: ${stacks.reverse().join(", ")}.`;
+  });
+  return sides.join(" ");
 }

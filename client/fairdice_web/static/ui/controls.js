@@ -12,7 +12,6 @@ export class Controls {
   /** @type {number[][][]} The runs of moves made so far in this turn, which Undo takes back one at a time. */
   #runs = [];
   #step = -1;
-  #asked = "";
   #busy = false;
   #complaint = "";
   #prompt = html("p", { class: "prompt", role: "status" });
@@ -36,18 +35,11 @@ export class Controls {
 
   /** @returns {number[][][]} */
   get legalRuns() {
-    return this.#guidance?.runs ?? [];
+    return (this.#mayAct && this.#seat.table.turns.toPlay?.waysOn(this.draft)) || [];
   }
 
   get #mayAct() {
     return this.#seat.mayAct && !this.#story.isBehind && !this.#busy && !this.#seat.failure;
-  }
-
-  get #guidance() {
-    const { guidance, table } = this.#seat;
-    return this.#mayAct && guidance?.step === table.step && `${guidance.moves}` === `${this.draft}`
-      ? guidance
-      : undefined;
   }
 
   /** @param {number[][]} run */
@@ -65,11 +57,6 @@ export class Controls {
     const seat = this.#seat;
     const { table } = seat;
     if (this.#step !== table.step) [this.#step, this.#runs, this.#complaint] = [table.step, [], ""];
-    const question = `${table.step} ${this.draft}`;
-    if (table.turns.phase === "play" && seat.mayAct && this.#asked !== question) {
-      this.#asked = question;
-      seat.guide(this.draft).catch(() => {}); // Whatever stopped the seat is shown elsewhere.
-    }
     const [prompt, choices] = table.turns.refereed ? this.#backgammon() : this.#diceOnly();
     const text =
       this.#complaint ||
@@ -123,10 +110,9 @@ export class Controls {
   /** @returns {[string, Choice[]]} */
   #backgammon() {
     const seat = this.#seat;
-    const { phase, mayDouble, mayBeaver } = /** @type {import("../core/turns.js").BackgammonTurns} */ (
+    const { phase, mayDouble, mayBeaver } = /** @type {import("../core/backgammon/match.js").Match} */ (
       seat.table.turns
     );
-    const guidance = this.#guidance;
     const act = (/** @type {string} */ type, primary = false) => ({
       key: type,
       primary,
@@ -136,7 +122,7 @@ export class Controls {
     const roll = () => this.#do(() => seat.roll());
     if (!this.#mayAct) return [this.#awaited, []];
     if (phase === "play") {
-      const whole = guidance?.runs.length === 0;
+      const whole = !this.legalRuns.length;
       if (whole && !this.draft.length && !this.#complaint) queueMicrotask(send);
       const undo = { key: "undo", run: () => this.undo(), disabled: !this.draft.length };
       return [

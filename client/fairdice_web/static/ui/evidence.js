@@ -2,6 +2,7 @@
 
 import { Finding } from "../core/bytes.js";
 import { downloadButton, html } from "./dom.js";
+import { findingSentence } from "./finding.js";
 import { explain, say } from "./language.js";
 
 /** @typedef {import("../core/follower.js").Follower<import("../core/witnessing.js").LogChecker<any>>} AnyFollower */
@@ -9,10 +10,13 @@ import { explain, say } from "./language.js";
 /** @param {AnyFollower} client @param {Finding} finding */
 export function findingBox(client, finding) {
   const files = html("p", { class: "row" }, recordButton(client, "evidence"), witnessButton(client));
+  const [sentence, account] = [findingSentence(finding), explain(finding)];
+  const technical = html("p", {}, html("code", {}, finding.code), account !== sentence && ` ${account}`);
   const details = [
-    html("p", {}, explain(finding)),
-    html("p", {}, say(`advice_${finding.verdict}`), " ", html("code", {}, finding.code)),
+    html("p", { class: "finding" }, sentence),
+    html("p", {}, say(`advice_${finding.verdict}`)),
     files,
+    html("details", {}, html("summary", {}, say("technical_details")), technical),
   ];
   const attributes = { class: "verdict", role: "alert", "data-verdict": finding.verdict, "data-code": finding.code };
   return html("div", attributes, html("h2", {}, say(`caught_${finding.verdict}`)), ...details);

@@ -24,7 +24,7 @@ export function verdictBox(client) {
   if (finding) return findingBox(client, finding);
   if (!table || !client.closed || !table.games.length) return undefined;
   const count = table.games.reduce((sum, game) => sum + game.rolls.length, 0);
-  const scope = table.turns.refereed ? ` ${say("dice_not_moves")}` : "";
+  const scope = table.turns.refereed ? ` ${say("plays_checked")}` : "";
   const attributes = { class: "verdict", role: "status", "data-verdict": "verified" };
   return html(
     "div",

@@ -1,5 +1,6 @@
 // A table on screen, for a seat or a spectator.
 
+import { afterMoves, pips } from "../core/backgammon/position.js";
 import { sealCode } from "../core/dice.js";
 import { Seat } from "../core/seat.js";
 import { Board } from "./board.js";
@@ -10,7 +11,6 @@ import { button, html, update } from "./dom.js";
 import { doublesStory, findingOf, sealStory, verdictBox } from "./fairness.js";
 import { openDialog } from "./frame.js";
 import { say } from "./language.js";
-import { afterMoves, pips } from "./position.js";
 import { rosette } from "./rosette.js";
 import { copyBox } from "./sharing.js";
 import { clockFace, describe, outcome, playerName } from "./story.js";
@@ -101,7 +101,11 @@ export class MatchView {
     const scene = { ...story.scene, position: afterMoves(story.scene.position, client.checker.seat ?? 0, draft) };
     if (!finished && !client.closed) controls?.show();
     if (controls && this.leaveButton) controls.element.hidden = this.leaveButton.hidden = finished || client.closed;
-    this.#board?.show(scene, controls?.legalRuns ?? [], draft);
+    this.#board?.show({
+      ...scene,
+      runs: controls?.legalRuns,
+      unused: draft.length ? table.turns.toPlay?.unused(draft) : undefined,
+    });
     update(this.#lastRoll, scene.rollKey, () => [
       scene.dice.length ? pair(scene.dice, scene.roller ?? 0) : say("no_rolls_yet"),
     ]);

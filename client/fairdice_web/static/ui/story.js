@@ -1,15 +1,16 @@
 // Turns events into scenes and shows them at a pace that the eye can follow. Checking never waits for it.
 
+import { afterMoves, startingPosition } from "../core/backgammon/position.js";
 import { sealCode } from "../core/dice.js";
 import { linger } from "./dom.js";
 import { nameOr, say } from "./language.js";
-import { afterMoves, notation, startingPosition } from "./position.js";
+import { notation } from "./notation.js";
 
 /** @typedef {import("../core/shapes.js").Message} Message */
 /** @typedef {import("../core/table.js").Table} Table */
 /**
  * @typedef {object} Scene
- * @property {import("./position.js").Position} position
+ * @property {import("../core/backgammon/position.js").Position} position
  * @property {number[]} dice
  * @property {number | null} roller
  * @property {number} rollKey Changes when the dice are thrown or cleared.
