@@ -7,7 +7,7 @@ from collections.abc import Set
 from typing import NoReturn
 
 from .arguments import Failure
-from .verification.wording import say
+from .wording import say
 
 MAX_BYTES = 16 << 20
 MAX_SMALL_BYTES = 4 << 20  # Of a file that holds no log and no list of rolls.
@@ -39,7 +39,7 @@ class Unreadable(Failure):
         self.facts = facts
 
 
-def read_text(path: str, limit: int = MAX_BYTES) -> str:
+def read_text(path: str, limit: int = MAX_BYTES, errors: str = "strict") -> str:
     """`-` is standard input."""
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
@@ -49,7 +49,7 @@ def read_text(path: str, limit: int = MAX_BYTES) -> str:
                 data += file.read(limit - MAX_BYTES)
         if len(data) > limit:
             raise Unreadable("input_too_large", "too_large", path=path, mib=limit >> 20)
-        return data.decode("utf-8-sig")
+        return data.decode("utf-8-sig", errors)
     except OSError as error:
         cause = {FileNotFoundError: "no_file", IsADirectoryError: "folder"}.get(type(error), "cannot_open")
         raise Unreadable("input_unreadable", cause, path=path, detail=error.strerror) from None
@@ -58,6 +58,11 @@ def read_text(path: str, limit: int = MAX_BYTES) -> str:
         raise Unreadable("input_unreadable", cause, path=path) from None
     except MemoryError:
         raise out_of_memory(path) from None
+
+
+def read_match_text(path: str) -> str:
+    """A match file may be in any encoding. Its plays are ASCII, so only a name can lose a letter."""
+    return read_text(path, errors="replace")
 
 
 def read_small_json(path: str) -> object:

@@ -9,8 +9,8 @@ from fairdice_protocol.tabletop.rounds.sheets import Attack, Foe, Hero, Sheets, 
 from fairdice_protocol.verdict import Verdict
 
 from .device import Device
-from .entrance import create, enter, host, join, match, resume, settings_of, spectate, take_over, watch
 from .errors import (
+    ClientTooOld,
     FairdiceError,
     GameOver,
     HouseCaught,
@@ -21,8 +21,9 @@ from .errors import (
     WitnessError,
 )
 from .house_clock import TimeLeft
+from .joining import create, enter, host, join, match, resume, settings_of, spectate, take_over, watch
 from .result import Result
-from .scenes.entrance import enter_scene, found_scene, join_scene, resume_scene, watch_scene
+from .scenes.joining import enter_scene, found_scene, join_scene, resume_scene, watch_scene
 from .scenes.member import Member
 from .scenes.result import SceneResult
 from .seat import Seat
@@ -33,6 +34,7 @@ __all__ = [
     "BackgammonRules",
     "Check",
     "Claims",
+    "ClientTooOld",
     "Device",
     "DiceRules",
     "FairdiceError",

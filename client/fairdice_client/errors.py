@@ -27,6 +27,10 @@ class Unreachable(FairdiceError):
     """No house answered at the address."""
 
 
+class ClientTooOld(FairdiceError):
+    """The house sent an event that this release does not know. A newer release can resume the seat."""
+
+
 class UntrustedHouse(FairdiceError):
     """The house's key is not the one that was pinned or given. It has been told nothing."""
 

@@ -1,4 +1,4 @@
-"""The keyword arguments that every way to a table or a scene takes."""
+"""The keyword arguments of every call that opens, joins or watches a table or a scene."""
 
 import secrets
 import time
@@ -21,7 +21,7 @@ class Options:
     house_key: str | None = None  # Trusted instead of the key pinned on first use.
     patience: float = 300.0  # Seconds that the house may stay away, or late, before the client gives up.
     reconnect_forever: bool = False  # Once the house has been reached, time that it is away uses up no patience.
-    keepalive: float = 10.0  # Seconds between pings, and how long each may take.
+    keepalive: float = 4.0  # Seconds of silence before a ping. Twice as long, and the connection is replaced.
     clock: Callable[[], int] = lambda: time.time_ns() // 1_000_000  # By which a round's beacon must be yet to come.
 
 

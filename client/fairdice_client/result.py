@@ -1,23 +1,24 @@
-"""What a client knows once its table has closed."""
+"""What a client knows once its log has ended."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fairdice_protocol import kinds
 from fairdice_protocol.log.record import Gap, Record
-from fairdice_protocol.table.record import proof_files
+from fairdice_protocol.log.state import LogState
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 
 
 @dataclass(frozen=True)
-class Account(ABC):
+class LogResult[S: LogState]:
     """Every check has passed: a failed one raises `HouseCaught` at once and never gets this far."""
 
     record: Record
     gap: Gap | None  # Why the verdict is "incomplete", if it is.
     caveat: str | None  # What this device could not check, for want of a witness.
+    state: S
 
     @property
     def verdict(self) -> Verdict:
@@ -25,7 +26,8 @@ class Account(ABC):
 
     def save(self, directory: str | Path) -> list[Path]:
         """Writes the proofs and then the record, and returns their paths."""
-        files = self._files()
+        files = kinds.kind_of(self.state.log.events[0]).files(self.state)
+        files[f"{self.state.id}.record.json"] = self.record.to_json()
         Path(directory).mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
             Path(directory, name).write_bytes(data)
@@ -35,16 +37,14 @@ class Account(ABC):
         summary = f"Incomplete: {self.gap.message}." if self.gap else self._headline()
         return f"{summary} {self.caveat}" if self.caveat else summary
 
-    @abstractmethod
-    def _files(self) -> dict[str, bytes]: ...
-
-    @abstractmethod
-    def _headline(self) -> str: ...
+    def _headline(self) -> str:
+        return "Every event checked."
 
 
-@dataclass(frozen=True)
-class Result(Account):
-    table: Table
+class Result(LogResult[Table]):
+    @property
+    def table(self) -> Table:
+        return self.state
 
     @property
     def rolls(self) -> int:
@@ -53,9 +53,6 @@ class Result(Account):
     @property
     def proofs(self) -> list[dict[str, Any]]:
         return [proof for game in self.table.games if (proof := game.proof())]
-
-    def _files(self) -> dict[str, bytes]:
-        return proof_files(self.table) | {f"{self.table.id}.record.json": self.record.to_json()}
 
     def _headline(self) -> str:
         return f"Every roll checked ({self.rolls:,})."

@@ -22,7 +22,7 @@ from fairdice_protocol.table.state import PLAYING
 from .errors import GameOver, Refused, WitnessError
 from .options import Options
 from .spectator import Spectator
-from .witness import FORMAT, Drew, Intended
+from .witness import FORMAT, Agreement, Drew
 
 _SECRET_GIVERS = (commands.Tip, commands.Pledge, commands.Contribute, commands.Link)
 
@@ -30,8 +30,8 @@ _SECRET_GIVERS = (commands.Tip, commands.Pledge, commands.Contribute, commands.L
 class Seat(Spectator):
     """Calls refer to one game at a time, at first the current one. `games()` moves on to the next."""
 
-    def __init__(self, intended: Intended | None, witness_path: Path | None, options: Options) -> None:
-        super().__init__(intended, witness_path, options)
+    def __init__(self, agreement: Agreement | None, witness_path: Path | None, options: Options) -> None:
+        super().__init__(agreement, witness_path, options)
         self._game_number = 1
         self._expected: set[tuple[int, int, Kind | None]] = set()  # The opponent's rolls that have been allowed.
 
@@ -49,14 +49,14 @@ class Seat(Spectator):
     @property
     def token(self) -> str:
         """Whoever has this holds the seat."""
-        opening = self._checker.intended.opening
+        opening = self._checker.agreement.opening
         assert isinstance(opening, Claim)
         return opening.token
 
     @property
     def invitation(self) -> str:
         """A link that seats one opponent. Only the table's creator has one."""
-        if not isinstance(self._checker.intended.opening, Create):
+        if not isinstance(self._checker.agreement.opening, Create):
             raise AttributeError("only the seat that created the table has an invitation")
         return Invitation.to(self.table, self.token).url(self.address)
 
@@ -69,7 +69,7 @@ class Seat(Spectator):
     @property
     def awaits_answer(self) -> bool:
         """Whether the house has yet to answer a command of this seat's."""
-        return bool(self._unanswered())
+        return bool(self._checker.unanswered())
 
     async def games(self) -> AsyncIterator[Game]:
         """Each game once it is sealed and ready to roll. The next comes when this one has ended.
@@ -114,7 +114,7 @@ class Seat(Spectator):
 
         def is_due() -> bool:
             # A link must not overtake another command: the house could honestly log that one after seeing the link.
-            others = [intent for intent in self._unanswered() if not isinstance(intent.command, commands.Roll)]
+            others = [one for one in self._checker.unanswered() if not isinstance(one.command, commands.Roll)]
             return self._may_act() and is_next() and not others
 
         def is_overtaken() -> bool:
@@ -138,7 +138,7 @@ class Seat(Spectator):
         """
         self._expected.add((self._game_number, index, kind))
         if self._is_current:
-            await self._do_what_is_owed(reconnected=False)
+            await self._send_what_is_owed(reconnected=False)
 
         def actual() -> Rolled | Ask | None:
             rolls = self.game.rolls if self.game else []
@@ -162,7 +162,7 @@ class Seat(Spectator):
         def may_stop() -> bool:
             return self._is_current and self.table.phase is PLAYING and self.table.ask is None
 
-        await self._insist(commands.Stop, may_stop, self._game_is_over)
+        await self._repeat_until_done(commands.Stop, may_stop, self._game_is_over)
 
     async def leave(self) -> None:
         """Forfeits the match and closes the table. Before an opponent arrives, it withdraws the invitation."""
@@ -170,14 +170,14 @@ class Seat(Spectator):
         def may_leave() -> bool:
             return self._is_current and self.table.deadline is not None
 
-        await self._insist(commands.Leave, may_leave, lambda: self.closed)
+        await self._repeat_until_done(commands.Leave, may_leave, lambda: self.closed)
 
     def rematch(self, *, witness: str | Path | None = None) -> Seat:
         """A seat at a new table with the same opponent and settings. Entering it waits for the opponent's call."""
         table, token = self.table, secrets.token_hex(32)
         if not self.closed or len(table.players) < 2:
             raise Refused(Code.TABLE_OPEN, "a rematch follows a match that has ended")
-        intended = Intended(
+        agreement = Agreement(
             FORMAT,
             self.address,
             Rematch(version=VERSION, token=token, previous=self.token),
@@ -188,7 +188,7 @@ class Seat(Spectator):
             opponent_id=table.players[1 - self.number].player_id,
         )
         path = Path(witness) if witness else self._options.device.witness_path(secrets.token_hex(8))
-        return Seat(intended, path, self._options)
+        return Seat(agreement, path, self._options)
 
     def _game_is_over(self) -> bool:
         game = self.game
@@ -221,7 +221,7 @@ class Seat(Spectator):
         if self._checker.link_out:
             raise Refused(Code.NOT_ALLOWED, "this seat's link has been sent, so that roll must come first")
 
-    async def _insist(
+    async def _repeat_until_done(
         self, command: Callable[[int, int], AnyCommand], possible: Callable[[], bool], done: Callable[[], bool]
     ) -> None:
         """Sends a command again for each new step, since the opponent may keep getting in first."""
@@ -234,16 +234,16 @@ class Seat(Spectator):
             if await self._submit(command(*self._place())):
                 return await self.until(done)
 
-    async def _do_what_is_owed(self, *, reconnected: bool) -> None:
-        await super()._do_what_is_owed(reconnected=reconnected)
+    async def _send_what_is_owed(self, reconnected: bool) -> None:
+        await super()._send_what_is_owed(reconnected=reconnected)
         if self._owes_a_secret():
-            await self._commit_to(self.table.game.scheme.answer(self.number, self._secret(), *self._place()))
+            await self._commands.send(self.table.game.scheme.answer(self.number, self._secret(), *self._place()))
 
     def _owes_a_secret(self) -> bool:
         table = self.table
         if self.number not in table.waiting or self.number not in table.game.scheme.owing:
             return False
-        if any(isinstance(intent.command, _SECRET_GIVERS) for intent in self._checker.intents):
+        if any(isinstance(one.command, _SECRET_GIVERS) for one in self._checker.sent):
             return False
         if table.ask is None or table.referee.knows_when_to_roll or table.ask.seat == self.number:
             return True
@@ -259,5 +259,5 @@ class Seat(Spectator):
         if game.number not in self._checker.secrets:
             if not game.scheme.awaits_first_secret(self.number):
                 raise WitnessError("this device lacks the seat's secret for this game, so it can only watch")
-            self._keep(Drew(game.number, secrets.token_hex(32)))
+            self._log.add(Drew(game.number, secrets.token_hex(32)))
         return self._checker.secrets[game.number]

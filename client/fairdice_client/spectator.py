@@ -1,21 +1,26 @@
 """Those who follow a table without a seat."""
 
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+
 from fairdice_protocol.dice.rolls import Kind
 from fairdice_protocol.log.wire import checked
+from fairdice_protocol.messages import Ping
 from fairdice_protocol.table import commands
 from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.state import PLAYING, Table
 
-from .checker import Checker
+from .checking.table import TableChecker
 from .errors import GameOver
-from .following import Follower
+from .following.follower import Follower
 from .house_clock import TimeLeft
 from .result import Result
 
 
-class Spectator(Follower[Checker]):
-    _checker_type = Checker
+class Spectator(Follower[TableChecker]):
+    _kind_name = "table"
 
     @property
     def table(self) -> Table:
@@ -25,12 +30,23 @@ class Spectator(Follower[Checker]):
 
     def time_left(self, seat: int) -> TimeLeft:
         """That seat's clock now, by the house's time. It stands still while the house is away."""
-        return self._house_clock.time_left(self.table, seat)
+        return self._connection.house_clock.time_left(self.table, seat)
 
     async def result(self) -> Result:
         """Waits for the table to close."""
         await self.until(lambda: self.closed)
         return Result(self._checker.record(), self._checker.gap(), self._caveat, self.table)
+
+    def _background_jobs(self) -> list[Coroutine[Any, Any, None]]:
+        return [*super()._background_jobs(), self._ask_the_time()]
+
+    async def _ask_the_time(self) -> None:
+        clock = self._connection.house_clock
+        while not self.closed:
+            await asyncio.sleep(0.25)
+            if clock.should_ask:
+                clock.asked()
+                await self._connection.send(Ping())
 
     def _place(self) -> tuple[int, int]:
         return len(self.table.games), self.table.step
@@ -65,6 +81,10 @@ class Host(Spectator):
             if self.closed:
                 return
             await self._submit(commands.Leave(*self._place()))
+
+    @property
+    def _wants_tags(self) -> bool:
+        return True
 
     async def _game_in_play(self) -> Game:
         await self.until(lambda: self.closed or (self._is_current and self.table.phase is PLAYING))

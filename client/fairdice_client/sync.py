@@ -12,10 +12,10 @@ from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.tabletop.rounds.making import SealedRound
 
-from . import entrance
-from .following import Follower
+from . import joining
+from .following.follower import Follower
 from .house_clock import TimeLeft
-from .scenes import entrance as scene_entrance
+from .scenes import joining as scene_joining
 from .scenes.member import Member as AsyncMember
 from .seat import Seat as AsyncSeat
 from .spectator import Host as AsyncHost
@@ -168,7 +168,7 @@ class Member(_Blocking[AsyncMember]):
         return self._inner.scene
 
 
-def _entrance[**P, F: Follower[Any], T](way_in: Callable[P, F], wrapper: Callable[[F], T]) -> Callable[P, T]:
+def _blocking_call[**P, F: Follower[Any], T](way_in: Callable[P, F], wrapper: Callable[[F], T]) -> Callable[P, T]:
     @wraps(way_in)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         return wrapper(way_in(*args, **kwargs))
@@ -176,17 +176,17 @@ def _entrance[**P, F: Follower[Any], T](way_in: Callable[P, F], wrapper: Callabl
     return call
 
 
-create = _entrance(entrance.create, Seat)
-join = _entrance(entrance.join, Seat)
-match = _entrance(entrance.match, Seat)
-resume = _entrance(entrance.resume, Seat)
-take_over = _entrance(entrance.take_over, Seat)
-enter = _entrance(entrance.enter, Seat)
-watch = _entrance(entrance.watch, Spectator[AsyncSpectator])
-spectate = _entrance(entrance.spectate, Spectator[AsyncSpectator])
-host = _entrance(entrance.host, Host)
-found_scene = _entrance(scene_entrance.found_scene, Member)
-join_scene = _entrance(scene_entrance.join_scene, Member)
-enter_scene = _entrance(scene_entrance.enter_scene, Member)
-watch_scene = _entrance(scene_entrance.watch_scene, Member)
-resume_scene = _entrance(scene_entrance.resume_scene, Member)
+create = _blocking_call(joining.create, Seat)
+join = _blocking_call(joining.join, Seat)
+match = _blocking_call(joining.match, Seat)
+resume = _blocking_call(joining.resume, Seat)
+take_over = _blocking_call(joining.take_over, Seat)
+enter = _blocking_call(joining.enter, Seat)
+watch = _blocking_call(joining.watch, Spectator[AsyncSpectator])
+spectate = _blocking_call(joining.spectate, Spectator[AsyncSpectator])
+host = _blocking_call(joining.host, Host)
+found_scene = _blocking_call(scene_joining.found_scene, Member)
+join_scene = _blocking_call(scene_joining.join_scene, Member)
+enter_scene = _blocking_call(scene_joining.enter_scene, Member)
+watch_scene = _blocking_call(scene_joining.watch_scene, Member)
+resume_scene = _blocking_call(scene_joining.resume_scene, Member)

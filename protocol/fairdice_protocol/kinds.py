@@ -30,6 +30,10 @@ def kind_of(first_event: bytes) -> AnyKind:
     raise RuleError(Code.MALFORMED_EVENT, "no log begins with that event")
 
 
+def named(name: str) -> AnyKind | None:
+    return next((kind for kind in _every() if kind.name == name), None)
+
+
 def kind_for(settings: object) -> AnyKind:
     """The kind of log that has settings of this type."""
     return next(kind for kind in _every() if isinstance(settings, kind.settings))

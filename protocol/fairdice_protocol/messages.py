@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
-from typing import Any, Literal, Union
+from typing import Any, Literal, NamedTuple, Union, get_args
 
 import msgspec
 
@@ -127,8 +127,22 @@ class _Versioned(msgspec.Struct):
     version: int = VERSION
 
 
+class _Outline(msgspec.Struct):
+    type: str
+    n: msgspec.Raw = msgspec.Raw()
+    at: msgspec.Raw = msgspec.Raw()
+
+
+class Unknown(NamedTuple):
+    """A message of a type that this release does not have. A newer house may send one, and that is no fault."""
+
+    type: str
+    is_event: bool
+
+
 _from_client: msgspec.json.Decoder[Message] = msgspec.json.Decoder(FromClient)
 _from_house: msgspec.json.Decoder[Message] = msgspec.json.Decoder(FromHouse)
+_outline = msgspec.json.Decoder(_Outline)
 _versioned = msgspec.json.Decoder(_Versioned)
 
 
@@ -145,7 +159,25 @@ def decode_from_client(data: bytes | bytearray) -> Message:
 
 
 def decode_from_house(data: bytes) -> Message:
-    return decode(_from_house, data, Code.MALFORMED_EVENT)
+    try:
+        return _from_house.decode(data)
+    except ValueError, RecursionError:
+        for events in filter(None, (kind.events for kind in kinds.added())):
+            with suppress(ValueError, RecursionError):
+                return _decoder_of(events).decode(data)
+        return decode(_from_house, data, Code.MALFORMED_EVENT)  # Fails again, this time with a code.
+
+
+def unknown_message(data: bytes) -> Unknown | None:
+    """Of data that failed to decode. None if it is simply malformed: it has a known type, or no type at all."""
+    try:
+        outline = _outline.decode(data)
+    except ValueError, RecursionError:
+        return None
+    known = *get_args(FromHouse), *(event for kind in kinds.added() for event in kind.events)
+    if any(message.__struct_config__.tag == outline.type for message in known):
+        return None
+    return Unknown(outline.type, is_event=bool(outline.n and outline.at))
 
 
 @cache

@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
-from fairdice_cli.auditing import examination
-from fairdice_cli.auditing.examination import Examined, examine
+from fairdice_cli.auditing import file as auditing
+from fairdice_cli.auditing.file import AuditedFile, audit_file
 from fairdice_cli.auditing.findings import FALSE_ALARM_RATE, Audit
 from fairdice_cli.auditing.games import GameDice, Sample
 from fairdice_client import Result, preset
@@ -32,7 +32,7 @@ def flagged(*samples):
     game = GameDice(b"seal", ("first", "second"), [*samples, Sample(b"", b"")])
     return {
         finding.player: finding.sentence
-        for finding in Audit([Examined("", Verdict.VERIFIED, "", (game,))]).findings
+        for finding in Audit([AuditedFile("", Verdict.VERIFIED, "", (game,))]).findings
         if finding.unusual
     }
 
@@ -61,7 +61,7 @@ def test_a_long_streak_of_doubles_is_flagged_though_their_number_is_usual():
 def test_each_seats_doubles_are_counted_without_opening_rolls():
     proof = json.loads((path := ROOT / "vectors/sealed/tied-opening.json").read_text())
     turns = [roll["dice"] for roll in proof["rolls"] if roll["kind"] == "turn"]
-    left, right, unknown = examine(str(path)).games[0].samples
+    left, right, unknown = audit_file(str(path)).games[0].samples
     assert sorted(left.doubles + right.doubles) == sorted(first == second for first, second in turns)
     assert (len(left.faces + right.faces), unknown.faces) == (2 * len(proof["rolls"]), b"")
 
@@ -83,7 +83,7 @@ def test_each_seat_is_told_its_doubles_seen_and_expected(cli, tmp_path):
 def test_a_proof_gives_each_roll_to_the_seat_that_the_record_does(tmp_path):
     for variant in ("backgammon", "tavla"):
         proof, record = saved(Bench(rules=preset(variant, 1)).play_out(), tmp_path)
-        assert examine(str(proof)).games[0].samples == examine(str(record)).games[0].samples
+        assert audit_file(str(proof)).games[0].samples == audit_file(str(record)).games[0].samples
 
 
 def test_a_folder_of_everything(cli, tmp_path):
@@ -201,11 +201,14 @@ def test_a_saved_scene_has_nothing_unreadable(cli, tmp_path):
     assert sum(reply["files"].values()) == 2
 
 
-def test_json_that_is_not_ours_is_never_invalid(cli, tmp_path):
+def test_json_that_is_not_ours_is_skipped_unless_its_name_says_that_it_is(cli, tmp_path):
     for name, text in (("package", '{"name": "site", "version": "1.0.0"}'), ("list", "[]"), ("empty", "{}")):
         (tmp_path / f"{name}.json").write_text(text)
+    (tmp_path / "game.json").write_bytes((ROOT / "vectors/sealed/plain.json").read_bytes())
     run = cli("audit", tmp_path, "--json")
-    assert (run.status, run.json["files"]) == (2, {"unreadable": 3})
+    assert (run.status, run.json["files"], run.json["skipped"]) == (0, {"verified": 1}, 3)
+    (tmp_path / "game.proof.json").write_text("{}")
+    assert cli("audit", tmp_path, "--json").json["files"] == {"verified": 1, "unreadable": 1}
 
 
 def test_a_forfeit_is_charged_to_the_seat_that_left(cli, tmp_path):
@@ -221,7 +224,7 @@ def test_a_forfeit_is_charged_to_the_seat_that_left(cli, tmp_path):
 def test_an_ordinary_total_does_not_deny_a_flagged_player():
     chance = random.Random(4)
     game = GameDice(b"seal", ("first", "second"), [thrown(chance, 600, six=six) for six in (1 / 3, 0)])
-    total, *players = Audit([Examined("", Verdict.VERIFIED, "", (game,))]).findings
+    total, *players = Audit([AuditedFile("", Verdict.VERIFIED, "", (game,))]).findings
     assert total.sentence.startswith("Nothing unusual in the total") and all(player.unusual for player in players)
 
 
@@ -230,20 +233,20 @@ def test_our_own_failure_costs_one_file(cli, tmp_path, monkeypatch, error):
     def fail(file):
         raise error
 
-    monkeypatch.setattr(examination, "games_in_mat", fail)
+    monkeypatch.setattr(auditing, "games_in_mat", fail)
     (tmp_path / "a.mat").write_text(HEAD + ROWS)
     run = cli("audit", tmp_path, ROOT / "vectors/sealed/tied-opening.json", "--json")
     assert (run.status, run.json["files"]) == (2, {"unreadable": 1, "verified": 1})
 
 
-def examine_or_die(path):
+def audit_or_die(path):
     if path.endswith("203.json"):
         os.kill(os.getpid(), signal.SIGKILL)
-    return examine(path)
+    return audit_file(path)
 
 
 def test_a_process_that_dies_costs_one_file(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("fairdice_cli.commands.audit.examine", examine_or_die)
+    monkeypatch.setattr("fairdice_cli.commands.audit.audit_file", audit_or_die)
     for number in range(410):
         shutil.copy(ROOT / "vectors/sealed/tied-opening.json", tmp_path / f"{number:03}.json")
     run = cli("audit", tmp_path, "--json")

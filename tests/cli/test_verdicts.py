@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fairdice_client.checker import Checker
+from fairdice_client.checking.table import TableChecker
 from fairdice_client.scenes.result import SceneResult
 from fairdice_client.witness import parse_witness
 from fairdice_protocol.backgammon.rules import preset
@@ -31,7 +31,7 @@ def saved(tmp_path):
 
 
 def gap_of(bench, seat):
-    return Checker.recall(*parse_witness(bench.witness(seat=seat))).gap()
+    return TableChecker.recall(*parse_witness(bench.witness(seat=seat))).gap()
 
 
 def with_one_secret_given(scheme):

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from fairdice_cli.verification.wording import sentences
+from fairdice_cli.wording import sentences
 from fairdice_protocol.log.digest import Log
 from fairdice_protocol.log.errors import Code
 from fairdice_protocol.log.record import Record

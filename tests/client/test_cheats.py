@@ -14,9 +14,9 @@ from fairdice_client import Device, DiceRules, Settings, Verdict, preset
 from fairdice_client.bots.bot import Bot
 from fairdice_client.bots.duel import duel
 from fairdice_client.bots.habits import Flaky
-from fairdice_client.checker import Checker
+from fairdice_client.checking.table import TableChecker
 from fairdice_client.errors import Accusation
-from fairdice_client.witness import FORMAT, Intended, Saw, parse_witness
+from fairdice_client.witness import FORMAT, Agreement, Saw, parse_witness
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.messages import Guide, Hello, Resume, Welcome
 from fairdice_protocol.table import actions, commands, events
@@ -70,7 +70,7 @@ async def test_evidence_keeps_the_signature_that_followed_the_false_event(monkey
         raise RuleError(Code.NOT_ALLOWED, "this house signs nothing on request")
 
     monkeypatch.setattr(crooked_tables.CrookedTable, "receipt", no_receipt)
-    monkeypatch.setattr("fairdice_client.evidence._WAIT_SECONDS", 0.3)
+    monkeypatch.setattr("fairdice_client.following.evidence._WAIT_SECONDS", 0.3)
     async with DishonestHouse(CHEATS["change-die"]) as house:
         with pytest.raises(fairdice.HouseCaught) as caught:
             await duel(house.url, Settings(), (Bot(rolls=8), Bot(rolls=8)))
@@ -237,7 +237,7 @@ async def test_a_welcome_with_no_log_ends_in_patience_not_in_a_hang():
 def test_a_house_cannot_overstate_the_log_to_a_device_that_takes_over():
     bench = Bench().give_all()
     bench.send(0, commands.Leave)
-    checker = Checker(Intended(FORMAT, "http://127.0.0.1", Resume(version=1, token="00" * 32)))
+    checker = TableChecker(Agreement(FORMAT, "http://127.0.0.1", Resume(version=1, token="00" * 32)))
     entries = [
         Hello(1, KEY.public, ()),
         Welcome(bench.table.id, 0, 1000),
@@ -251,12 +251,14 @@ def test_a_house_cannot_overstate_the_log_to_a_device_that_takes_over():
 def test_a_browsers_witness_shows_a_play_that_the_house_kept_from_it():
     bench = Bench(rules=preset("backgammon", 1)).give_all()
     told = guidance(bench.table, bench.table.waiting[0], Guide(bench.table.step))
-    intended = Intended(FORMAT, "http://127.0.0.1", Resume(version=1, token="00" * 32))
+    agreement = Agreement(FORMAT, "http://127.0.0.1", Resume(version=1, token="00" * 32))
     log = bench.table.log.events
     seen = [
         Hello(1, KEY.public, ()),
         Welcome(bench.table.id, bench.table.waiting[0], len(log)),
         *(Saw(e.decode()) for e in log),
     ]
-    assert Checker.recall(intended, [*seen, told]).caught is None
-    assert Checker.recall(intended, [*seen, replace(told, runs=told.runs[1:]), told]).caught.code == "false_guidance"
+    assert TableChecker.recall(agreement, [*seen, told]).caught is None
+    assert (
+        TableChecker.recall(agreement, [*seen, replace(told, runs=told.runs[1:]), told]).caught.code == "false_guidance"
+    )

@@ -141,7 +141,7 @@ async def test_a_refusal_names_its_cause_and_is_not_sent_again_after_a_restart(s
         locking.cancel()
     stage.clock.skip(32)
     async with fairdice.resume_scene(master.witness_path) as master:
-        assert (await master.lock()).seal == (await master.lock()).seal and not master._unanswered()
+        assert (await master.lock()).seal == (await master.lock()).seal and not master._checker.unanswered()
         await master.land()
         await master.close()
         with pytest.raises(Refused, match="closed"):
@@ -217,7 +217,7 @@ async def test_a_roll_that_was_refused_cannot_be_logged_after_all(house):
         with pytest.raises(Refused):
             await player.throw("d20")
         room.dealer = dealer
-        dealer.decide(1, player._checker.intents[0].command, 0)
+        dealer.decide(1, player._checker.sent[0].command, 0)
         house.server.house.ledger.changed(room)
         with pytest.raises(HouseCaught, match="forged_decision"):
             await player.result()

@@ -7,10 +7,11 @@ import threading
 import pytest
 
 import fairdice_client as fairdice
-from fairdice_client import Device, DiceRules, Settings, Timing, Verdict, dialler, preset, sync
+from fairdice_client import Device, DiceRules, Settings, Timing, Verdict, preset, sync
 from fairdice_client.bots.bot import Bot
 from fairdice_client.bots.duel import duel
 from fairdice_client.bots.habits import HABITS
+from fairdice_client.following.reconnect import pause_before_retry
 from fairdice_protocol.table import actions
 from fairdice_server.keys import Keys
 from tests.support.network import Embedded, get, roll_in_turn, two_seats
@@ -237,9 +238,9 @@ async def test_no_house_and_a_house_that_goes_away_are_told_apart(house):
 
 
 def test_retries_are_eager_for_five_seconds_and_then_back_off():
-    assert max(dialler.pause_before_retry(outage / 100) for outage in range(500)) <= 0.25
-    assert 0.25 < dialler.pause_before_retry(6) < dialler.pause_before_retry(30) <= 10
-    assert dialler.pause_before_retry(1e6) <= 10
+    assert max(pause_before_retry(outage / 100) for outage in range(500)) <= 0.25
+    assert 0.25 < pause_before_retry(6) < pause_before_retry(30) <= 10
+    assert pause_before_retry(1e6) <= 10
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 MAX_BYTES = 32 * 1024
 SLOW_SECONDS = 2  # Of processor time, instrumented. No input of that size should come near it.
 HANG_SECONDS = 60
+_IMPORTED_ON_DEMAND = "journals", "journal_witnesses", "records", "rounds", "scenes", "tables", "table_witnesses"
 
 
 def main():
@@ -53,7 +54,7 @@ def fuzz(name, seconds, corpus):
         from tests.fuzz.seeds import seeds_for
         from tests.fuzz.targets import TARGETS
 
-        for module in ("journals", "records", "rounds", "witnesses"):  # `verify` imports these only on demand.
+        for module in _IMPORTED_ON_DEMAND:
             import_module(f"fairdice_cli.verification.{module}")
 
     inputs, findings, seeds, seen = corpus / name, corpus / "findings", seeds_for(name), set()

@@ -5,7 +5,7 @@ from functools import cache
 from types import SimpleNamespace
 
 from fairdice_client import Check, Claims, Wound
-from fairdice_client.witness import FORMAT, Intended, Saw, Sent
+from fairdice_client.witness import FORMAT, Agreement, Saw, Sent
 from fairdice_protocol.backgammon.notation import format_play
 from fairdice_protocol.backgammon.plays import legal_plays
 from fairdice_protocol.backgammon.rules import preset
@@ -60,8 +60,8 @@ class Witnessed(Bench):
     def witness(self, length=None, seat=0):
         """A seat's, up to the event of that number."""
         table = self.table
-        intended = Intended(FORMAT, "ws://localhost", self.create)
-        lines = [intended, Hello(1, KEY.public, ()), Welcome(table.id, seat, 2)]
+        agreement = Agreement(FORMAT, "ws://localhost", self.create)
+        lines = [agreement, Hello(1, KEY.public, ()), Welcome(table.id, seat, 2)]
         for n, event in enumerate(table.log.events[:length], 1):
             own = [one for when, who, one in self.sent if (when, who) == (n, seat) and not isinstance(one, Guide)]
             lines += [Saw(event.decode()), *(Sent(one) if isinstance(one, commands.Command) else one for one in own)]

@@ -15,13 +15,14 @@ from msgspec.structs import asdict, replace
 from fairdice_cli.commands import replay
 from fairdice_cli.verification.file import verify_file
 from fairdice_cli.verification.report import Anchors
-from fairdice_cli.verification.wording import LANGUAGES
+from fairdice_cli.wording import LANGUAGES
 from fairdice_protocol.backgammon.board import Board
 from fairdice_protocol.backgammon.mat.errors import UnreadableMat
 from fairdice_protocol.backgammon.mat.reading import read_mat
 from fairdice_protocol.backgammon.notation import format_play, parse_play
 from fairdice_protocol.backgammon.plays import apply_play
 from fairdice_protocol.backgammon.rules import IllegalAction, preset
+from fairdice_protocol.kinds import kind_of
 from fairdice_protocol.log.digest import Log
 from fairdice_protocol.log.envelope import Signed
 from fairdice_protocol.log.errors import RuleError
@@ -33,7 +34,6 @@ from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.events import decode_event
 from fairdice_protocol.table.guidance import guidance
-from fairdice_protocol.table.matfile import mat_text
 from fairdice_protocol.table.record import proof_files
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.tabletop.hidden import php_json
@@ -110,8 +110,8 @@ def records(data):
     with suppress(RuleError):
         proof_files(Table.replay(record.lines(), audit=False))
     resigned = _resigned(record)
-    if _verify(resigned.to_json()).reply["ok"] and not resigned.opening().is_scene:
-        mat_text(resigned.lines())
+    if _verify(resigned.to_json()).reply["ok"]:
+        kind_of(resigned.lines()[0]).match_file(resigned.lines())
     _verify(resigned.to_json(), Anchors(house_key=KEY.public, witnesses=(_saved("witness", data),)))
 
 

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import pytest
 
-from fairdice_client import checker
+from fairdice_client.checking.table import TableChecker
 from fairdice_client.witness import Sent, parse_witness
 from fairdice_protocol.backgammon.mat.errors import IllegalInMat
 from fairdice_protocol.backgammon.mat.reading import read_mat
@@ -69,7 +69,7 @@ def test_a_witness_of_many_commands_and_pauses_takes_linear_work(monkeypatch):
     monkeypatch.setattr(
         Table, "resulted_in", staticmethod(lambda *all_: comparisons.append(1) or commands.resulted_in(*all_))
     )
-    checker.Checker.recall(*parse_witness(bench.witness()))
+    TableChecker.recall(*parse_witness(bench.witness()))
     assert len(comparisons) < 2000
 
 

@@ -11,7 +11,7 @@ import pytest
 from playwright.async_api import expect
 
 import fairdice_client as fairdice
-from fairdice_client.tickets import intended_by
+from fairdice_client.tickets import agreement_in
 from fairdice_protocol.log.errors import Code
 from fairdice_web.site import strings
 from tests.support.needs import ROOT, program
@@ -50,7 +50,7 @@ async def test_it_reads_a_ticket_as_python_does():
         bad=bad,
     )
     for text, ours in zip(good, read, strict=True):
-        theirs = intended_by("http://127.0.0.1:1", text, ("seat", "spectator"), scene=False)
+        theirs = agreement_in("http://127.0.0.1:1", text, ("seat", "spectator"), kind="table")
         assert msgspec.convert(ours | {"opening": msgspec.to_builtins(theirs.opening)}, type(theirs)) == theirs
     assert refused == ["bad_ticket"] * len(bad)
 

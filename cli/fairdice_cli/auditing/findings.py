@@ -8,7 +8,7 @@ from fairdice_protocol.dice.statistics import TESTS_PER_SAMPLE, Measure, Measure
 from fairdice_protocol.verdict import Verdict
 
 from .copies import without_copies
-from .examination import OTHER, ROUND, WITNESS, Examined
+from .file import OTHER, ROUND, WITNESS, AuditedFile
 from .games import GameDice, Sample
 from .search import MATCH_FORMATS
 
@@ -62,10 +62,10 @@ class Finding(NamedTuple):
 
 
 class Audit:
-    def __init__(self, files: Iterable[Examined]) -> None:
+    def __init__(self, files: Iterable[AuditedFile]) -> None:
         self.files: Counter[str] = Counter()
         self.skipped: Counter[str] = Counter()
-        self.problems: list[Examined] = []
+        self.problems: list[AuditedFile] = []
         games: list[GameDice] = []
         for file in files:
             if file.skipped:

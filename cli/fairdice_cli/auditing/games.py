@@ -9,9 +9,10 @@ from fairdice_protocol.backgammon.mat.reading import MatFile
 from fairdice_protocol.backgammon.mat.writing import written_names
 from fairdice_protocol.dice.proof import check_proof
 from fairdice_protocol.dice.rolls import Dice
+from fairdice_protocol.kinds import AnyKind
 from fairdice_protocol.table.state import Table
 
-from ..verification.records import player_name
+from ..verification.table_lines import player_name
 
 UNKNOWN_ROLLER = 2
 
@@ -42,6 +43,11 @@ def game_in_proof(document: Any) -> GameDice:
     rolls = list(zip(_rollers(document["settings"], kinds, proof.dice), proof.dice, kinds, strict=True))
     left, right = (player.lower() for player in document["playerIds"])
     return GameDice(proof.seal, (left, right), _sorted(rolls), _turns(rolls))
+
+
+def games_in_log(kind: AnyKind, state: Any) -> Iterable[GameDice]:
+    """A kind that is not listed has no pairs of six-sided dice, so its records are only verified."""
+    return {"table": games_in_table}.get(kind.name, lambda _: ())(state)
 
 
 def games_in_table(table: Table) -> Iterator[GameDice]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fairdice_protocol.verdict import Verdict
 
-from .examination import OTHER, WITNESS, Examined
+from .file import OTHER, WITNESS, AuditedFile
 
 _READ = (".json", ".mat", ".txt")
 MATCH_FORMATS = {
@@ -20,22 +20,22 @@ MATCH_FORMATS = {
 _KNOWN = MATCH_FORMATS | {".witness": WITNESS}
 
 
-def search(paths: Iterable[str]) -> tuple[list[str], list[Examined]]:
-    """The files to examine, and what is already settled: skipped files, and folders that cannot be listed."""
+def search(paths: Iterable[str]) -> tuple[list[str], list[AuditedFile]]:
+    """The files to read, and what is already settled: skipped files, and folders that cannot be listed."""
     wanted: set[str] = set()
-    settled: dict[str, Examined] = {}
+    settled: dict[str, AuditedFile] = {}
 
     def cannot_list(error: OSError) -> None:
-        settled[error.filename] = Examined(error.filename, Verdict.UNREADABLE, f"cannot list it: {error.strerror}")
+        settled[error.filename] = AuditedFile(error.filename, Verdict.UNREADABLE, f"cannot list it: {error.strerror}")
 
     def take(path: str, *, read: bool) -> None:
         kind = _KNOWN.get(os.path.splitext(path)[1].lower())
         if kind and os.path.exists(path):
-            settled[path] = Examined(path, None, skipped=kind)
+            settled[path] = AuditedFile(path, None, skipped=kind)
         elif read:
             wanted.add(path)
         else:
-            settled[path] = Examined(path, None, skipped=OTHER)
+            settled[path] = AuditedFile(path, None, skipped=OTHER)
 
     for path in paths:
         if not os.path.isdir(path):

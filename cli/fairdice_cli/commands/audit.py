@@ -11,11 +11,11 @@ from pathlib import Path
 from fairdice_protocol.text import printable
 
 from ..arguments import Failure, Parser, between
-from ..auditing.examination import Examined, examine
+from ..auditing.file import AuditedFile, audit_file
 from ..auditing.findings import FALSE_ALARM_RATE, Audit, Finding
 from ..auditing.page import page
 from ..auditing.search import search
-from ..auditing.workers import examine_all
+from ..auditing.workers import audit_files
 
 
 def run(arguments: list[str]) -> int:
@@ -35,7 +35,7 @@ def run(arguments: list[str]) -> int:
     paths, settled = search(options.paths)
     if options.html and options.html.exists() and options.html.suffix.lower() in (".json", ".mat", ".txt"):
         raise Failure(f"--html would overwrite {options.html}; give it the name of a page")
-    audit = Audit(chain(settled, _with_progress(examine_all(paths, examine), len(paths))))
+    audit = Audit(chain(settled, _with_progress(audit_files(paths, audit_file), len(paths))))
     if not audit.files:
         raise Failure(f"there is no proof, record or match file there. {audit.skipping}".rstrip())
     always = sum(finding.player is None or finding.unusual for finding in audit.findings)
@@ -49,7 +49,7 @@ def run(arguments: list[str]) -> int:
     return audit.verdict
 
 
-def _with_progress(files: Iterator[Examined], total: int) -> Iterator[Examined]:
+def _with_progress(files: Iterator[AuditedFile], total: int) -> Iterator[AuditedFile]:
     """On a terminal, a count that is rewritten in place. Elsewhere, a line now and then."""
     in_place = sys.stderr.isatty()
     for done, file in enumerate(files, 1):

@@ -4,17 +4,12 @@ import sys
 from pathlib import Path
 
 from fairdice_protocol.log.errors import RuleError
-from fairdice_protocol.log.record import replay_record
-from fairdice_protocol.scene.files import scene_files
-from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.matfile import mat_text
-from fairdice_protocol.table.record import check_record, proof_files
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Failure, Parser, output_folder
 from ..files import Unreadable, is_record
 from ..verification.file import read_checkable
-from ..verification.records import load_record
+from ..verification.logs import load_record, replay
 
 
 def run(arguments: list[str]) -> int:
@@ -26,19 +21,18 @@ def run(arguments: list[str]) -> int:
     if not is_record(document):
         raise Unreadable("invalid_arguments", "not_a_record", path=options.record)
     try:
-        record = load_record(document, options.record)
-        state = replay_record(record, Scene) if record.opening().is_scene else check_record(record)
+        kind, state = replay(load_record(document, options.record), options.record)
     except RuleError as error:
         raise Failure(f"the record is invalid: {error.message} ({error.code})", Verdict.INVALID) from None
     if options.proofs:
-        for name, proof in (scene_files(state) if isinstance(state, Scene) else proof_files(state)).items():
+        for name, proof in kind.files(state).items():
             path = Path(options.proofs, name)
             path.write_bytes(proof)
             print(path)
-    elif not isinstance(state, Scene) and (text := mat_text(state.log.events)):
+    elif text := kind.match_file(state.log.events):
         sys.stdout.buffer.write(text.encode())
     else:
         raise Failure("no backgammon was played here; --proofs DIR writes any proofs, journal and rounds")
-    if not (state.closed if isinstance(state, Scene) else state.over):
-        raise Failure("the record stops before the table closed, so this is only part of it", Verdict.INCOMPLETE)
+    if not state.finished:
+        raise Failure(f"the record stops before the {kind.name} closed, so this is only part of it", Verdict.INCOMPLETE)
     return 0

@@ -10,8 +10,7 @@ from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Parser
-from ..files import Unreadable
-from ..match_files import read_match_text
+from ..files import Unreadable, read_match_text
 
 
 def run(arguments: list[str]) -> int:

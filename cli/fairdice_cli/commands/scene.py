@@ -11,7 +11,8 @@ from fairdice_protocol.tabletop.notation.arithmetic import DEFAULT_ROUNDING, ROU
 from ..arguments import Failure, Parser, beacon_key, between, hex32, output_folder
 from ..running import run_async
 from ..scenes.actions import Actions
-from ..scenes.finding import find_witness
+from ..scenes.confirming import confirm, preview, should_ask
+from ..scenes.lookup import find_witness
 
 ACTIONS = {
     "open": "open a scene, as its game master",
@@ -42,15 +43,25 @@ def run(arguments: list[str]) -> int:
         raise Failure(f"there is no action '{action}'" if action else "name an action")
     options = _parser(action).parse_intermixed_args(rest)
     try:
-        return run_async(_act(action, options))
+        shown = run_async(_preview(action, options)) if should_ask(action, options) else []
+        if shown:
+            confirm(shown)  # Between two connections, so that the wait holds neither a socket nor the witness.
+        return run_async(_act(action, options, shown))
     except FairdiceError as error:
         raise Failure(error, error.verdict) from None
     except (ValueError, OSError) as error:
         raise Failure(error) from None
 
 
-async def _act(action: str, options: argparse.Namespace) -> int:
+async def _preview(action: str, options: argparse.Namespace) -> list[str]:
     async with _member(action, options) as member:
+        return await preview(member, action, options)
+
+
+async def _act(action: str, options: argparse.Namespace, confirmed: list[str]) -> int:
+    async with _member(action, options) as member:
+        if confirmed and confirmed != await preview(member, action, options):
+            raise Failure("the scene changed while you were being asked, so nothing was done")
         return int(await getattr(Actions(member, options), action)() or 0)
 
 
@@ -106,6 +117,7 @@ def _parser(action: str) -> Parser:
         add("--roller", metavar="TEXT", help="who rolls; this is public at once")
     if action in ("reveal", "close"):
         add("--all", action="store_true", help="reveal every withheld roll")
+        add("--yes", action="store_true", help="do not ask first, even at a terminal")
     if action in ("open", "join"):
         add("--house-key", metavar="HEX", type=hex32, help="instead of the key pinned on first use")
         add("--beacon-key", metavar="HEX", type=beacon_key, help="a test relay's key, to trust as drand's")

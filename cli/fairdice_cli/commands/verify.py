@@ -13,7 +13,7 @@ from ..arguments import Failure, Parser, beacon_key, hex32
 from ..files import Unreadable
 from ..verification.file import verify_file
 from ..verification.report import Anchors, Report
-from ..verification.wording import LANGUAGES
+from ..wording import LANGUAGES
 
 
 def run(arguments: list[str]) -> int:

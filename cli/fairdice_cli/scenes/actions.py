@@ -13,8 +13,9 @@ from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
 from ..arguments import Failure
-from .reading import read_claims, read_sheets
-from .telling import event_lines, roll_line, turn_lines
+from .formatting import event_lines, roll_line, turn_lines
+from .input_files import read_claims, read_sheets
+from .lookup import find_rolls
 
 
 class Actions:
@@ -54,19 +55,19 @@ class Actions:
     async def reveal(self) -> None:
         if not self._options.rolls and not self._options.all:
             raise Failure("name the rolls to reveal, or give --all")
-        await self._tell_of(self._member.reveal(None if self._options.all else self._rolls()))
+        await self._print_events_of(self._member.reveal(None if self._options.all else self._rolls()))
 
     async def close(self) -> None:
-        await self._tell_of(self._member.close(None if self._options.all else self._rolls()))
+        await self._print_events_of(self._member.close(None if self._options.all else self._rolls()))
         if (withheld := self._scene.journal.withheld) and not self._options.json:
             print(f"Withheld: {' '.join(roll[:8] for roll in withheld)}")
 
     async def muster(self) -> None:
-        await self._tell_of(self._member.muster(read_sheets(self._options.file), release=self._options.release))
+        await self._print_events_of(self._member.muster(read_sheets(self._options.file), release=self._options.release))
 
     async def declare(self) -> None:
         options = self._options
-        await self._tell_of(
+        await self._print_events_of(
             self._member.declare(options.hero, options.text, spell=options.spell and Spell(*options.spell))
         )
         if options.wait:
@@ -90,7 +91,7 @@ class Actions:
         self._say(turn, [f"Round {found.terms.number} lands", *turn_lines(turn, found.terms.sheets)])
 
     async def unveil(self) -> None:
-        await self._tell_of(self._member.unveil(self._options.round, self._options.heroes or None))
+        await self._print_events_of(self._member.unveil(self._options.round, self._options.heroes or None))
 
     async def log(self) -> None:
         scene = self._scene
@@ -106,16 +107,9 @@ class Actions:
         return result.verdict
 
     def _rolls(self) -> list[str]:
-        """A roll goes by the start of its id."""
-        found = []
-        for given in self._options.rolls:
-            matches = [roll for roll in self._scene.hidden if roll.startswith(given.lower())]
-            if len(matches) != 1:
-                raise Failure(f"{'several rolls begin' if matches else 'no roll begins'} with '{given}'")
-            found += matches
-        return found
+        return find_rolls(self._scene, self._options.rolls)
 
-    async def _tell_of(self, action: Awaitable[object]) -> None:
+    async def _print_events_of(self, action: Awaitable[object]) -> None:
         before = len(self._scene.log.events)
         await action
         for event in map(self._scene.decode, self._scene.log.events[before:]):

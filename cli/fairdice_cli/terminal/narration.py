@@ -8,7 +8,7 @@ from fairdice_protocol.table.settings import DiceRules, Settings
 from fairdice_protocol.table.state import ENDING, SEATING, Table
 from fairdice_protocol.text import printable
 
-from ..verification.records import ending_of, player_name, score_of
+from ..verification.table_lines import ending_of, player_name, score_of
 
 
 def describe_settings(settings: Settings) -> str:

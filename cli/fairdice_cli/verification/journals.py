@@ -6,9 +6,7 @@ from fairdice_protocol.tabletop.hidden.php_json import UnreadableJournal
 from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable, out_of_memory
-from .report import Anchors, Report, Sentence
-
-_LINES_SHOWN = 20
+from .report import Anchors, Report, Sentence, first_of
 
 
 def report_on_journal(text: str, path: str, anchors: Anchors) -> Report:
@@ -23,7 +21,7 @@ def report_on_journal(text: str, path: str, anchors: Anchors) -> Report:
         raise out_of_memory(path) from None
     report = _failed(checked) if checked.problems else _verified(checked)
     if anchors.witnesses and report.verdict is Verdict.VERIFIED:
-        from .scenes import hold_journal_against  # It brings in the whole client.
+        from .journal_witnesses import hold_journal_against  # It brings in the whole client.
 
         report = hold_journal_against(anchors, scene, entries, report)
     report.reply["withheld"] = checked.withheld
@@ -52,8 +50,3 @@ def _failed(checked: Checked) -> Report:
     report = Report.failure(verdict, first.code, *first_of(lines))
     report.reply["problems"] = checked.problems
     return report
-
-
-def first_of(lines: list[Sentence]) -> list[Sentence]:
-    more = len(lines) - _LINES_SHOWN
-    return lines[:_LINES_SHOWN] + [Sentence("and_more", count=more)] * (more > 0)

@@ -7,9 +7,7 @@ from fairdice_protocol.dice.seal import seal_code
 from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable
-from .report import Anchors, Report, Sentence, anchors_used
-
-MAY_BE_CUT = Sentence("proof_may_be_cut")
+from .report import MAY_BE_CUT, Anchors, Report, Sentence, anchors_used
 
 
 def report_on_proof(document: Any, anchors: Anchors) -> Report:
@@ -19,7 +17,7 @@ def report_on_proof(document: Any, anchors: Anchors) -> Report:
         proof = check_proof(document, bytes.fromhex(anchors.seal) if anchors.seal else None)
         report = _verified(proof, anchors)
         if anchors.witnesses:
-            from .witnesses import hold_proof_against  # Far slower to import than all the rest.
+            from .table_witnesses import hold_proof_against  # Far slower to import than all the rest.
 
             report = hold_proof_against(anchors.witnesses, document, proof, report)
     except InvalidProof as error:

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable
-from .wording import say
+from ..wording import say
 
 if TYPE_CHECKING:
     from fairdice_protocol.log.signing import Succession
+
+_LINES_SHOWN = 20
 
 
 class Sentence:
@@ -23,6 +25,9 @@ class Sentence:
             k: fact.in_language(language) if isinstance(fact, Sentence) else fact for k, fact in self._facts.items()
         }
         return say(language, self._key, facts)
+
+
+MAY_BE_CUT = Sentence("proof_may_be_cut")
 
 
 class Anchors:
@@ -70,6 +75,11 @@ class Report:
 
 def headline(rolls: int) -> Sentence:
     return Sentence("verified", count=rolls) if rolls else Sentence("verified_no_rolls")
+
+
+def first_of(lines: list[Sentence]) -> list[Sentence]:
+    more = len(lines) - _LINES_SHOWN
+    return lines[:_LINES_SHOWN] + [Sentence("and_more", count=more)] * (more > 0)
 
 
 def anchors_used(report: Report) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from fairdice_protocol.table.settings import Settings
 
-from ..entrance import create, join
+from ..joining import create, join
 from ..options import ConnectionOptions
 from ..result import Result
 from ..seat import Seat

@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import time
 from collections.abc import Callable, Collection, Iterable
 from math import inf
 from pathlib import Path
@@ -28,11 +27,11 @@ from fairdice_protocol.tabletop.notation.arithmetic import DEFAULT_ROUNDING
 from fairdice_protocol.tabletop.rounds.making import SealedRound
 from fairdice_protocol.tabletop.rounds.sheets import Declaration, Sheets, Spell
 
+from ..checking.scene import SceneChecker
 from ..errors import Refused, UntrustedHouse
-from ..following import Follower
+from ..following.follower import Follower
 from ..options import Options
-from ..witness import Intended, Timed
-from .checker import SceneChecker
+from ..witness import Agreement, Timed
 from .result import SceneResult
 
 
@@ -42,10 +41,10 @@ class Member(Follower[SceneChecker]):
     A call that is `Refused`, or raises `ValueError`, has appended nothing.
     """
 
-    _checker_type = SceneChecker
+    _kind_name = "scene"
 
-    def __init__(self, intended: Intended | None, witness_path: Path | None, options: Options) -> None:
-        super().__init__(intended, witness_path, options)
+    def __init__(self, agreement: Agreement | None, witness_path: Path | None, options: Options) -> None:
+        super().__init__(agreement, witness_path, options)
         self._one_at_a_time = asyncio.Lock()
         self._peeks: dict[str | int, Shown | None] = {}
 
@@ -70,7 +69,7 @@ class Member(Follower[SceneChecker]):
     @property
     def invitation(self) -> str:
         """A link that seats any number of players. Only the scene's founder has one."""
-        opening, scene = self._checker.intended.opening, self.scene
+        opening, scene = self._checker.agreement.opening, self.scene
         if not isinstance(opening, Found):
             raise AttributeError("only the game master who founded the scene has an invitation")
         secret = invitation_for(opening.token)
@@ -111,7 +110,9 @@ class Member(Follower[SceneChecker]):
         shown = None if roll in revealed else await self._peek(roll, or_else=lambda: roll in revealed)
         if shown is None:
             return revealed[roll]
-        return self._trust(lambda: self._checker.opening_of(roll, shown.secret, shown.asked or Asked("", "", None)))
+        return self._accuse_on_error(
+            lambda: self._checker.opening_of(roll, shown.secret, shown.asked or Asked("", "", None))
+        )
 
     async def reveal(self, rolls: Iterable[str] | None) -> None:
         """All of them, in the order given, or none. None is every withheld roll. It may follow the closing."""
@@ -180,7 +181,7 @@ class Member(Follower[SceneChecker]):
         if self.number is None:
             raise Refused(Code.NOT_SEATED, "a spectator only looks")
         async with self._one_at_a_time:
-            await self.until(lambda: self.closed or (self._is_at_rest() and not self._unanswered()))
+            await self.until(lambda: self.closed or (self._is_at_rest() and not self._checker.unanswered()))
             command = checked(command_for(self._checker.step))
             if len(encode(command)) > MAX_MESSAGE_BYTES:
                 raise Refused(Code.TOO_LARGE, f"a message may have at most {MAX_MESSAGE_BYTES} bytes")
@@ -213,19 +214,20 @@ class Member(Follower[SceneChecker]):
                 raise RuleError(Code.COMMITMENT_MISMATCH, "the round's seal is not that of its true dice")
             return sealed
 
-        return self._trust(dice)
+        return self._accuse_on_error(dice)
 
     async def _peek(self, what: str | int, or_else: Callable[[], bool]) -> Shown | None:
         if self.number != MASTER:
             raise Refused(Code.NOT_ALLOWED, "only the game master may see that")
         if what not in self._peeks:
-            self._peeks[what], self._progress_at = None, time.monotonic()
-            await self._send(Peek(what))
+            self._peeks[what] = None
+            self._watchdog.reset()
+            await self._connection.send(Peek(what))
         await self.until(lambda: self._peeks[what] or or_else())
         return self._peeks[what]
 
-    def _trust[T](self, work_out: Callable[[], T]) -> T:
-        """What is worked out from something that the house showed in private, unless that was false."""
+    def _accuse_on_error[T](self, work_out: Callable[[], T]) -> T:
+        """Runs a check of something that the house showed in private. If it fails, the house is caught."""
         try:
             with refusing(Code.COMMITMENT_MISMATCH):
                 return work_out()
@@ -240,20 +242,17 @@ class Member(Follower[SceneChecker]):
             raise Refused(Code.NOT_ALLOWED, f"the sheets have no hero {unknown[0]!r}")
         return tuple(hero.id for hero in heroes.values() if hero)
 
-    def _see(self, event: Event, data: bytes) -> None:
-        if isinstance(event, events.Locked):
-            self._keep(Timed(self._options.clock()))
-        super()._see(event, data)
-
-    async def _take_notice(self, message: Message) -> None:
-        if isinstance(message, Shown) and message.what in self._peeks:
+    def _receive(self, message: Message, data: bytes) -> None:
+        if isinstance(message, events.Locked):
+            self._log.add(Timed(self._options.clock()))
+        elif isinstance(message, Shown) and message.what in self._peeks:
             self._peeks[message.what] = message
-        await super()._take_notice(message)
+        super()._receive(message, data)
 
-    async def _do_what_is_owed(self, *, reconnected: bool) -> None:
-        await super()._do_what_is_owed(reconnected=reconnected)
+    async def _send_what_is_owed(self, reconnected: bool) -> None:
+        await super()._send_what_is_owed(reconnected=reconnected)
         for what in self._unanswered_peeks() if reconnected else ():
-            await self._send(Peek(what))
+            await self._connection.send(Peek(what))
 
     def _unanswered_peeks(self) -> list[str | int]:
         return [what for what, shown in self._peeks.items() if shown is None]
@@ -261,13 +260,13 @@ class Member(Follower[SceneChecker]):
     def _command_refused(self, error: Error) -> None:
         """Kept, so that a restart does not send again what might by then be allowed."""
         if error.code not in (Code.STALE, Code.REPEATED):
-            self._keep(error)
+            self._log.add(error)
 
     def _seconds_allowed(self) -> float:
         scene = self._checker.state
         if self._unanswered_peeks():
             return 0
-        return inf if scene and scene.closed and not self._unanswered() else super()._seconds_allowed()
+        return inf if scene and scene.closed and not self._checker.unanswered() else super()._seconds_allowed()
 
 
 def _listed(items: Iterable[str] | None) -> tuple[str, ...] | None:

@@ -1,19 +1,14 @@
 """What a member knows of its scene."""
 
-from dataclasses import dataclass
-
-from fairdice_protocol.scene.files import scene_files
 from fairdice_protocol.scene.state import Scene
 
-from ..result import Account
+from ..result import LogResult
 
 
-@dataclass(frozen=True)
-class SceneResult(Account):
-    scene: Scene
-
-    def _files(self) -> dict[str, bytes]:
-        return scene_files(self.scene) | {f"{self.scene.id}.record.json": self.record.to_json()}
+class SceneResult(LogResult[Scene]):
+    @property
+    def scene(self) -> Scene:
+        return self.state
 
     def _headline(self) -> str:
         hidden, withheld = len(self.scene.hidden), len(self.scene.journal.withheld)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .dealer import LogDealer, Randomness
+from .envelope import Event
 from .record import Gap
 from .requests import Creation, LogCommand
 from .signing import HouseKey
@@ -30,9 +31,10 @@ class LogKind[S: LogState](ABC):
     first_event: str  # The `type` of the event that begins such a log.
     state: type[S]
     dealer: type[LogDealer[S]]
-    settings: type
+    settings: type  # Has `digest()`. The state keeps the log's own as its attribute `settings`.
     creation: type[Creation]
     commands: tuple[type[LogCommand], ...]
+    events: tuple[type[Event], ...] = ()  # Those of an added kind. `messages` lists the built-in ones.
     outlives_closing = False  # Whether a finished log may still hold secrets, with no deadline to end it.
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""The ways to a scene. Each gives an object to enter with `async with`.
+"""The calls that open, join or watch a scene. Each gives an object to enter with `async with`.
 
 `beacon_key` is a test relay's key, to be trusted in place of drand's.
 """
@@ -18,8 +18,8 @@ from fairdice_protocol.tabletop.drand import trusting
 
 from ..address import house_address
 from ..options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for, witness_name
-from ..tickets import intended_by, ticket_witness
-from ..witness import FORMAT, Intended
+from ..tickets import agreement_in, ticket_witness
+from ..witness import FORMAT, Agreement
 from .member import Member
 
 
@@ -29,8 +29,10 @@ def found_scene(
     """Opens a scene, as its game master. A string is its name. Give `member.invitation` to the players."""
     settings, player = checked(SceneSettings(settings) if isinstance(settings, str) else settings), player_for(options)
     opening = Found(version=VERSION, token=secrets.token_hex(32), player=player, settings=settings)
-    intended = Intended(FORMAT, house_address(url), opening, None, settings.digest(), seat=MASTER, player_id=player.id)
-    return _member(intended, beacon_key, witness_for(options, None), options)
+    agreement = Agreement(
+        FORMAT, house_address(url), opening, None, settings.digest(), seat=MASTER, player_id=player.id
+    )
+    return _member(agreement, beacon_key, witness_for(options, None), options)
 
 
 def join_scene(invitation: str, *, beacon_key: str | None = None, **options: Unpack[SeatOptions]) -> Member:
@@ -38,25 +40,25 @@ def join_scene(invitation: str, *, beacon_key: str | None = None, **options: Unp
     invited, player = SceneInvitation.parse(invitation), player_for(options)
     opening = Join(version=VERSION, token=secrets.token_hex(32), player=player, invitation=invited.secret)
     terms = None, invited.settings, invited.scene, invited.key
-    intended = Intended(FORMAT, house_address(invitation), opening, *terms, player_id=player.id)
+    agreement = Agreement(FORMAT, house_address(invitation), opening, *terms, player_id=player.id)
     name = witness_name(f"{invited.secret} {options.get('player_id')} {player.name}")
-    return _member(intended, beacon_key, witness_for(options, name), options)
+    return _member(agreement, beacon_key, witness_for(options, name), options)
 
 
 def enter_scene(
     url: str, ticket: str, *, take_over: bool = False, beacon_key: str | None = None, **options: Unpack[SeatOptions]
 ) -> Member:
     """Takes the place that a site's ticket gives."""
-    intended = intended_by(url, ticket, ("master", "seat", "spectator"), scene=True, take_over=take_over)
-    path = None if intended.seat is None else ticket_witness(intended, options)
-    return _member(intended, beacon_key, path, options)
+    agreement = agreement_in(url, ticket, ("master", "seat", "spectator"), kind="scene", take_over=take_over)
+    path = None if agreement.seat is None else ticket_witness(agreement, options)
+    return _member(agreement, beacon_key, path, options)
 
 
 def watch_scene(
     url: str, scene_id: str, *, beacon_key: str | None = None, **options: Unpack[ConnectionOptions]
 ) -> Member:
     opening = Watch(version=VERSION, table_id=scene_id.lower())
-    return _member(Intended(FORMAT, house_address(url), opening, table_id=opening.table_id), beacon_key, None, options)
+    return _member(Agreement(FORMAT, house_address(url), opening, table_id=opening.table_id), beacon_key, None, options)
 
 
 def resume_scene(witness: str | Path, url: str | None = None, **options: Unpack[ConnectionOptions]) -> Member:
@@ -64,6 +66,6 @@ def resume_scene(witness: str | Path, url: str | None = None, **options: Unpack[
     return Member(None, Path(witness), connection_for({**options, "address": url and house_address(url)}))
 
 
-def _member(intended: Intended, beacon_key: str | None, witness: Path | None, options: ConnectionOptions) -> Member:
+def _member(agreement: Agreement, beacon_key: str | None, witness: Path | None, options: ConnectionOptions) -> Member:
     trusting(beacon_key)  # Refuses a key of the wrong length.
-    return Member(checked(replace(intended, scene=True, beacon_key=beacon_key)), witness, connection_for(options))
+    return Member(checked(replace(agreement.of_kind("scene"), beacon_key=beacon_key)), witness, connection_for(options))

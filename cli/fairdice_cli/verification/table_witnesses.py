@@ -1,30 +1,40 @@
-"""Holds a proof or a record against what a seat saw: its witness, or its own copy of the record."""
+"""Holds a proof or a table's record against what a seat saw: its witness, or its own copy of the record."""
 
 from typing import Any
 
-from fairdice_client.checker import Checker
+from fairdice_client.checking.table import TableChecker
 from fairdice_protocol.dice.proof import CheckedProof, InvalidProof
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.record import Record, signed_length
 from fairdice_protocol.table.game import Game
-from fairdice_protocol.table.record import check_record, find_gap, unanswered
+from fairdice_protocol.table.kind import TABLE
+from fairdice_protocol.table.record import find_gap, unanswered
 from fairdice_protocol.table.schemes.sealed import SealedScheme
 from fairdice_protocol.table.state import Table
 
 from ..files import Unreadable
-from .anchoring import continue_witness, hold_against, load_anchor, note_anchor, raise_its_catch, report_on_catch
-from .proofs import MAY_BE_CUT
-from .records import incomplete, invalid_log, player_name
-from .report import Report, Sentence, headline
+from .logs import invalid_log
+from .report import MAY_BE_CUT, Report, Sentence, headline
+from .table_lines import incomplete, player_name
+from .witness_files import (
+    continue_witness,
+    hold_against,
+    load_anchor,
+    note_anchor,
+    raise_if_caught,
+    report_from_witness,
+    state_in,
+)
 
 
 def hold_record_against(paths: tuple[str, ...], record: Record, table: Table, report: Report) -> Report:
+    checkers: list[TableChecker]
     try:
-        checkers, compared = hold_against(paths, Checker, record, table, report)
+        checkers, compared = hold_against(paths, TABLE, record, table, report)
         saw_it_all = any(len(checker.seen) == len(record.events) for checker in checkers)
         gaps = [continue_witness(checker, record) for checker in checkers]
     except RuleError as error:
-        return report_on_catch(paths, record) or invalid_log(error)
+        return report_from_witness(paths, record) or invalid_log(error)
     seats = {checker.seat for checker in checkers}
     if not seats:
         report.unproved.append(Sentence("unproved_assertion"))
@@ -49,10 +59,10 @@ def hold_proof_against(paths: tuple[str, ...], document: Any, proof: CheckedProo
     """Raises `InvalidProof` if the proof holds in itself but is not of the game that was seen."""
     for path in paths:
         try:
-            anchor = load_anchor(path, Checker)
-            table = anchor.state if isinstance(anchor, Checker) else check_record(anchor)
+            anchor = load_anchor(path, TABLE)
+            table: Table | None = state_in(anchor, path)
             game = _game_of(table, document) if table else None
-            raise_its_catch(anchor, table.id if table and game else _settings_of(document).get("tableId"))
+            raise_if_caught(anchor, table.id if table and game else _settings_of(document).get("tableId"))
         except RuleError as error:
             return invalid_log(error)
         if table is None or game is None or game.seal is None:
@@ -60,12 +70,14 @@ def hold_proof_against(paths: tuple[str, ...], document: Any, proof: CheckedProo
         _compare(game, document, proof)
         note_anchor(report, anchor, path)
         # Anyone could have written the part of a record that the house has not signed.
-        if game.ended and (isinstance(anchor, Checker) or signed_length(anchor) > game.ended.n):
+        if game.ended and (not isinstance(anchor, Record) or signed_length(anchor) > game.ended.n):
             report.lines[0] = headline(len(proof.dice))
             report.lines = [line for line in report.lines if line is not MAY_BE_CUT]
         if isinstance(anchor, Record):
             report.unproved.append(Sentence("unproved_record_key", key=table.house_key, path=path))
-        elif anchor.secret_is_out and not anchor.won_by_forfeit and game is table.game and anchor.seat is not None:
+            continue
+        assert isinstance(anchor, TableChecker)
+        if anchor.secret_is_out and not anchor.won_by_forfeit and game is table.game and anchor.seat is not None:
             has_dice = len(proof.dice) > len(game.rolls) if anchor.link_out else all(document["contributions"])
             if not has_dice:
                 return incomplete(unanswered(table, anchor.seat), table)

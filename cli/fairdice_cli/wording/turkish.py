@@ -36,6 +36,9 @@ SENTENCES = {
     "event_too_large": "{path} içinde {mib} MiB'tan büyük bir olay var; hiçbir masada veya sahnede böylesi olmaz.",
     "out_of_memory": "{path} dosyasını kontrol etmek için bellek yetmiyor.",
     "not_a_record": "{path} bir kayıt değil. Bir masanın veya sahnenin .record.json dosyasını verin.",
+    "too_old": "Bu sürüm {path} için çok eski: {event}. olaydaki '{type}' türünü tanımıyor. fairdice'ı güncelleyin.",
+    "log_verified": "Doğrulandı. Bu günlüğün ({kind}) her olayı kontrol edildi ({count}).",
+    "log_follows_its_rules": "Her olay bu günlük türünün kurallarına uyuyor.",
     "bad_witness": "{path} tanık olarak kullanılamıyor: {detail}.",
     "other_table": "{path} başka bir masaya veya bu masanın daha önceki bir bölümüne ait.",
     # Where a log fails.

@@ -1,30 +1,30 @@
-"""What `--witness` names, for a table or a scene: a client's witness, or its own copy of the record."""
+"""What `--witness` names, for any kind of log: a client's witness, or its own copy of the record."""
 
 from contextlib import suppress
 from typing import Any
 
-from fairdice_client.checker import Checker
+from fairdice_client.checking.base import LogChecker
+from fairdice_client.checking.lookup import checker_for
 from fairdice_client.errors import WitnessError
-from fairdice_client.scenes.checker import SceneChecker
 from fairdice_client.witness import Saw, WitnessLines
-from fairdice_client.witnessing import LogChecker
+from fairdice_protocol.kinds import AnyKind
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.record import Gap, Record, compare_records, signed_statements, vouches_for
 from fairdice_protocol.log.state import LogState
 
 from ..files import Unreadable, is_record, is_witness, parse_json, read_text
-from .records import invalid_log, load_record
+from .logs import invalid_log, load_record, replay
 from .report import Report, Sentence, anchors_used
 
 
-def hold_against[C: LogChecker[Any]](
-    paths: tuple[str, ...], kind: type[C], record: Record, state: LogState, report: Report
-) -> tuple[list[C], bool]:
-    """Compares the other records. Gives the witnesses, and whether one of those records covers the whole log."""
+def hold_against(
+    paths: tuple[str, ...], kind: AnyKind, record: Record, state: LogState, report: Report
+) -> tuple[list[Any], bool]:
+    """Compares the other records. Gives the witnesses' checkers, and whether a record covers the whole log."""
     checkers, compared = [], False
     for path in paths:
         anchor = load_anchor(path, kind)
-        raise_its_catch(anchor, state.id)
+        raise_if_caught(anchor, state.id)
         _require_same_log(anchor, state, path)
         if not isinstance(anchor, Record):
             checkers.append(anchor)
@@ -37,27 +37,40 @@ def hold_against[C: LogChecker[Any]](
     return checkers, compared
 
 
-def raise_its_catch(anchor: LogChecker[Any] | Record, table_id: object) -> None:
+def raise_if_caught(anchor: LogChecker[Any] | Record, table_id: object) -> None:
     """A cheat that a client caught at another table says nothing about this one."""
     if isinstance(anchor, LogChecker) and anchor.caught and anchor.welcome and anchor.welcome.table_id == table_id:
         raise anchor.caught
 
 
-def report_on_catch(paths: tuple[str, ...], record: Record) -> Report | None:
+def report_from_witness(paths: tuple[str, ...], record: Record) -> Report | None:
     """For a record that fails in itself. If it is a client's evidence, that client's witness names the cheat best."""
     for path in paths:
-        for kind in (Checker, SceneChecker):
-            with suppress(Unreadable):
-                anchor = load_anchor(path, kind)
-                if not isinstance(anchor, Record) and anchor.caught:
-                    received = anchor.record().events
-                    # A house that is caught before its first event leaves evidence with no events.
-                    if record.events[: len(received) or None] == received:
-                        return invalid_log(anchor.caught, record)
+        with suppress(Unreadable):
+            anchor = _read_anchor(path)
+            if not isinstance(anchor, Record) and anchor.caught:
+                received = anchor.record().events
+                # A house that is caught before its first event leaves evidence with no events.
+                if record.events[: len(received) or None] == received:
+                    return invalid_log(anchor.caught, record)
     return None
 
 
-def load_anchor[C: LogChecker[Any]](path: str, kind: type[C]) -> C | Record:
+def load_anchor(path: str, kind: AnyKind) -> LogChecker[Any] | Record:
+    """A record, or a checker that has been through a witness. Either must be of that kind of log."""
+    anchor = _read_anchor(path)
+    with suppress(RuleError):
+        if anchor.opening().type == kind.first_event if isinstance(anchor, Record) else anchor.kind is kind:
+            return anchor
+    raise Unreadable("invalid_arguments", "other_table", path=path)
+
+
+def state_in(anchor: LogChecker[Any] | Record, path: str) -> Any:
+    """None for a witness that saw no event."""
+    return replay(anchor, path)[1] if isinstance(anchor, Record) else anchor.state
+
+
+def _read_anchor(path: str) -> LogChecker[Any] | Record:
     text = read_text(path)
     try:
         if not is_witness(text):
@@ -66,19 +79,14 @@ def load_anchor[C: LogChecker[Any]](path: str, kind: type[C]) -> C | Record:
             raise WitnessError("it is neither a witness nor a record")
         lines = WitnessLines(text.encode())
         del text
-        if lines.intended.scene != kind.of_scenes:
-            raise Unreadable("invalid_arguments", "other_table", path=path)
-        return kind.recall(lines.intended, lines)
+        return checker_for(lines.agreement, lines)
     except (WitnessError, RuleError) as error:
         raise Unreadable("invalid_arguments", "bad_witness", path=path, detail=error) from None
 
 
 def _require_same_log(anchor: LogChecker[Any] | Record, table: LogState, path: str) -> None:
     """Anyone can sign a log with this table's id, so a record must have its key too. A witness is trusted."""
-    try:
-        other = anchor.state if isinstance(anchor, LogChecker) else anchor.opening()
-    except RuleError:
-        other = None
+    other = anchor.state if isinstance(anchor, LogChecker) else anchor.opening()
     if other is None or other.id != table.id or (isinstance(anchor, Record) and other.house_key != table.house_key):
         raise Unreadable("invalid_arguments", "other_table", path=path)
     if other.house_key != table.house_key:

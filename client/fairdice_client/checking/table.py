@@ -2,6 +2,7 @@
 
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.record import Gap
+from fairdice_protocol.log.requests import LogCommand
 from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.messages import Guidance, Guide
 from fairdice_protocol.table import commands, events
@@ -10,13 +11,15 @@ from fairdice_protocol.table.record import find_gap, forfeit_winner, unanswered
 from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.state import Table
 
-from .witness import Drew, Entry, Intended, Order, Sent
-from .witnessing import LogChecker
+from ..witness import Agreement, Drew, Entry, Sent
+from .base import LogChecker
 
 
-class Checker(LogChecker[Table]):
-    def __init__(self, intended: Intended) -> None:
-        super().__init__(intended)
+class TableChecker(LogChecker[Table]):
+    _SEATLESS_RESULTS = (events.Rolled, events.Halted)
+
+    def __init__(self, agreement: Agreement) -> None:
+        super().__init__(agreement)
         self.secrets: dict[int, bytes] = {}
         self.link_out: Ask | None = None  # The roll for which this seat's link has left the device.
         self._contribution_out = False
@@ -34,7 +37,7 @@ class Checker(LogChecker[Table]):
     def won_by_forfeit(self) -> bool:
         return self.state is not None and self.seat is not None and forfeit_winner(self.state) == self.seat
 
-    def could_have_sent(self, command: Order) -> bool:
+    def could_have_sent(self, command: LogCommand) -> bool:
         table = self.state
         if table and (isinstance(command, commands.Contribute) or getattr(command, "link", None)):
             return bool(table.games) and (table.settings.scheme == "sealed") == isinstance(command, commands.Contribute)
@@ -49,15 +52,13 @@ class Checker(LogChecker[Table]):
         elif isinstance(entry, Guidance):
             self._guided(entry)
 
-    def gap(self) -> Gap | None:
+    def _gap_in(self, table: Table) -> Gap | None:
         """The log may not show a secret that the house dropped."""
-        if self.state is None:
-            return Gap(Code.TABLE_UNFINISHED, "no table was opened")
         if self.won_by_forfeit:
             return None
-        if self.state.closed and self.seat is not None and self.secret_is_out:
-            return unanswered(self.state, self.seat)
-        return find_gap(self.state)
+        if table.closed and self.seat is not None and self.secret_is_out:
+            return unanswered(table, self.seat)
+        return find_gap(table)
 
     def _guided(self, told: Guidance) -> None:
         """A browser has no rules, and takes the legal plays on trust. Its witness lets them be checked afterwards."""
@@ -66,7 +67,7 @@ class Checker(LogChecker[Table]):
         if set(told.runs) != set(guidance(self.state, self.seat, Guide(told.step, told.moves)).runs):
             raise RuleError(Code.FALSE_GUIDANCE, f"the house misreported this seat's legal plays at step {told.step}")
 
-    def _sent(self, command: Order) -> None:
+    def _sent(self, command: LogCommand) -> None:
         assert self.state is not None
         if isinstance(command, commands.Contribute):
             self._contribution_out = True
@@ -75,21 +76,18 @@ class Checker(LogChecker[Table]):
         elif isinstance(command, commands.Roll) and command.link:
             self.link_out = Ask(self.seat, command.kind)
 
-    def _begin(self, data: bytes) -> Table:
-        table, intended = Table(data), self.intended
-        self._check_origin(table)
-        if intended.scheme not in (None, table.settings.scheme):
-            message = f"the table has {table.settings.scheme} dice, but {intended.scheme} dice were agreed"
+    def _check_settings(self, table: Table) -> None:
+        if self.agreement.scheme not in (None, table.settings.scheme):
+            message = f"the table has {table.settings.scheme} dice, but {self.agreement.scheme} dice were agreed"
             raise RuleError(Code.SCHEME_CHANGED, message)
-        self._check_settings(table.settings.digest())
-        return table
+        super()._check_settings(table)
 
     def _follow(self, table: Table, event: events.Event, data: bytes) -> None:
         if isinstance(event, events.Seated):
             self._check_seating(event.seat, event.player_id)
         decided = isinstance(event, events.SeatEvent) or (isinstance(event, events.Rolled) and not event.links)
         is_in_our_name = decided and self.seat is not None and getattr(event, "seat") == self.seat  # noqa: B009
-        answered = self._intents_answered_by(table, event, is_in_our_name=is_in_our_name)
+        answered = self._commands_answered_by(table, event, is_in_our_name=is_in_our_name)
         if self.link_out:
             self._check_nothing_intervenes(table, event, self.link_out)
         if isinstance(event, events.Closed):

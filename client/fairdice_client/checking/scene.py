@@ -5,6 +5,7 @@ import msgspec
 from fairdice_protocol.log.envelope import Event
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.record import Gap
+from fairdice_protocol.log.requests import LogCommand
 from fairdice_protocol.scene import commands, events
 from fairdice_protocol.scene.gaps import find_scene_gap
 from fairdice_protocol.scene.rolls import Asked, check_opening
@@ -13,16 +14,14 @@ from fairdice_protocol.tabletop.drand import trusting
 from fairdice_protocol.tabletop.hidden.entries import Json
 from fairdice_protocol.tabletop.narration.claims import Claims
 
-from ..witness import Entry, Intended, Order, Timed
-from ..witnessing import LogChecker
+from ..witness import Agreement, Entry, Timed
+from .base import LogChecker
 
 
 class SceneChecker(LogChecker[Scene]):
-    of_scenes = True
-
-    def __init__(self, intended: Intended) -> None:
-        super().__init__(intended)
-        self.chains = trusting(intended.beacon_key)
+    def __init__(self, agreement: Agreement) -> None:
+        super().__init__(agreement)
+        self.chains = trusting(agreement.beacon_key)
         self.timely: set[int] = set()  # The rounds whose lock this device saw while their beacon was yet to come.
         self.revealed: dict[str, Json] = {}
         self._asked: dict[str, Asked] = {}  # What this device sent for each of its hidden rolls.
@@ -38,30 +37,22 @@ class SceneChecker(LogChecker[Scene]):
         super().take(entry)
         self._own_time = entry.at if isinstance(entry, Timed) else None
 
-    def gap(self) -> Gap | None:
-        if self.state is None:
-            return Gap(Code.TABLE_UNFINISHED, "no scene was opened")
-        return find_scene_gap(self.state, self.chains, self.timely)
+    def _gap_in(self, scene: Scene) -> Gap | None:
+        return find_scene_gap(scene, self.chains, self.timely)
 
     def opening_of(self, roll: str, share: str, told: Asked) -> Json:
         """Refuses unless the house committed the very roll that this device asked for."""
         assert self.state is not None
         return check_opening(self.state.settings.name, self.state.hidden[roll], share, self._asked.get(roll, told))
 
-    def _begin(self, data: bytes) -> Scene:
-        scene = Scene(data)
-        self._check_origin(scene)
-        self._check_settings(scene.settings.digest())
-        return scene
-
     def _follow(self, scene: Scene, event: Event, data: bytes) -> None:
         is_in_our_name = isinstance(event, events.MemberEvent) and event.seat == self.seat
         # A house must not refuse a roll, see the next one, and then log whichever it likes.
-        self.intents = [intent for intent in self.intents if not intent.refusal] if is_in_our_name else self.intents
-        answered = self._intents_answered_by(scene, event, is_in_our_name=is_in_our_name)
+        self.sent = [one for one in self.sent if not one.refusal] if is_in_our_name else self.sent
+        answered = self._commands_answered_by(scene, event, is_in_our_name=is_in_our_name)
         if isinstance(event, events.Entered):
             self._check_seating(event.seat, event.player_id)
-        self._check_told(scene, event, [intent.command for intent in answered])
+        self._check_told(scene, event, [one.command for one in answered])
         scene.apply(event, data)
         self._settle(answered, event)
         if isinstance(event, events.Hid) and answered:
@@ -72,7 +63,7 @@ class SceneChecker(LogChecker[Scene]):
         elif isinstance(event, events.Locked) and event.beacon_round and self._own_time is not None:
             self.timely.update([event.round] * (self._own_time < 1000 * scene.chain.due(event.beacon_round)))
 
-    def _check_told(self, scene: Scene, event: Event, sent: list[Order]) -> None:
+    def _check_told(self, scene: Scene, event: Event, sent: list[LogCommand]) -> None:
         """The house splits a game master's claims at the veil, and must change neither half."""
         if isinstance(event, events.Landing) and sent:
             lands = [command.claims for command in sent if isinstance(command, commands.Land)]

@@ -1,4 +1,4 @@
-"""The ways to a table. Each gives an object to enter with `async with`."""
+"""The calls that open, join or watch a table. Each gives an object to enter with `async with`."""
 
 import secrets
 from pathlib import Path
@@ -14,8 +14,8 @@ from .address import house_address
 from .options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for, witness_name
 from .seat import Seat
 from .spectator import Host, Spectator
-from .tickets import intended_by, ticket_witness
-from .witness import FORMAT, Intended
+from .tickets import agreement_in, ticket_witness
+from .witness import FORMAT, Agreement
 
 
 def create(url: str, settings: Settings | None = None, **options: Unpack[SeatOptions]) -> Seat:
@@ -32,8 +32,8 @@ def join(invitation: str, **options: Unpack[SeatOptions]) -> Seat:
     """Takes seat 1. Joining again on the same device resumes that seat."""
     invited, player = Invitation.parse(invitation), player_for(options)
     opening = messages.Join(version=VERSION, token=secrets.token_hex(32), player=player, invitation=invited.secret)
-    intended = Intended(FORMAT, house_address(invitation), opening, seat=1, player_id=player.id, **_terms(invited))
-    return _seat(intended, options, witness_name(invited.secret))
+    agreement = Agreement(FORMAT, house_address(invitation), opening, seat=1, player_id=player.id, **_terms(invited))
+    return _seat(agreement, options, witness_name(invited.secret))
 
 
 def resume(witness: str | Path, url: str | None = None, **options: Unpack[ConnectionOptions]) -> Seat:
@@ -45,36 +45,36 @@ def take_over(url: str, token: str, **options: Unpack[SeatOptions]) -> Seat:
     """Takes a seat by its token, on a device that lacks its witness. That token ends, and the seat has a new one."""
     opening = messages.Resume(version=VERSION, token=secrets.token_hex(32), previous=token)
     address = house_address(url)
-    return _seat(Intended(FORMAT, address, opening), options, witness_name(f"{address} {token}"))
+    return _seat(Agreement(FORMAT, address, opening), options, witness_name(f"{address} {token}"))
 
 
 def watch(url: str, table_id: str, **options: Unpack[ConnectionOptions]) -> Spectator:
     """Follows a table as a spectator."""
     opening = messages.Watch(version=VERSION, table_id=table_id.lower())
-    intended = Intended(FORMAT, house_address(url), opening, table_id=opening.table_id)
-    return Spectator(checked(intended), None, connection_for(options))
+    agreement = Agreement(FORMAT, house_address(url), opening, table_id=opening.table_id)
+    return Spectator(checked(agreement), None, connection_for(options))
 
 
 def enter(url: str, ticket: str, *, take_over: bool = False, **options: Unpack[SeatOptions]) -> Seat:
     """Takes the seat that a site's ticket gives. Entering again on the same device resumes it."""
-    intended = intended_by(url, ticket, ("seat",), scene=False, take_over=take_over)
-    return Seat(intended, ticket_witness(intended, options), connection_for(options))
+    agreement = agreement_in(url, ticket, ("seat",), kind="table", take_over=take_over)
+    return Seat(agreement, ticket_witness(agreement, options), connection_for(options))
 
 
 def spectate(url: str, ticket: str, **options: Unpack[ConnectionOptions]) -> Spectator:
-    return Spectator(intended_by(url, ticket, ("spectator",), scene=False), None, connection_for(options))
+    return Spectator(agreement_in(url, ticket, ("spectator",), kind="table"), None, connection_for(options))
 
 
 def host(url: str, ticket: str, **options: Unpack[ConnectionOptions]) -> Host:
-    return Host(intended_by(url, ticket, ("host",), scene=False), None, connection_for(options))
+    return Host(agreement_in(url, ticket, ("host",), kind="table"), None, connection_for(options))
 
 
 async def settings_of(invitation: str, **options: Unpack[ConnectionOptions]) -> Settings:
     """What an invitation is to, without using it up."""
     invited = Invitation.parse(invitation)
     opening = messages.Watch(version=VERSION, table_id=invited.table)
-    intended = Intended(FORMAT, house_address(invitation), opening, **_terms(invited))
-    async with Spectator(intended, None, connection_for(options)) as spectator:
+    agreement = Agreement(FORMAT, house_address(invitation), opening, **_terms(invited))
+    async with Spectator(agreement, None, connection_for(options)) as spectator:
         return spectator.table.settings
 
 
@@ -88,12 +88,12 @@ def _request(
     settings, player = checked(settings or Settings()), player_for(options)
     opening = kind(version=VERSION, token=secrets.token_hex(32), player=player, settings=settings)
     terms = settings.scheme, settings.digest()
-    return _seat(Intended(FORMAT, house_address(url), opening, *terms, seat=seat, player_id=player.id), options)
+    return _seat(Agreement(FORMAT, house_address(url), opening, *terms, seat=seat, player_id=player.id), options)
 
 
 def _terms(invited: Invitation) -> dict[str, Any]:
     return {"scheme": invited.scheme, "settings": invited.settings, "table_id": invited.table, "table_key": invited.key}
 
 
-def _seat(intended: Intended, options: SeatOptions, name: str | None = None) -> Seat:
-    return Seat(checked(intended), witness_for(options, name), connection_for(options))
+def _seat(agreement: Agreement, options: SeatOptions, name: str | None = None) -> Seat:
+    return Seat(checked(agreement), witness_for(options, name), connection_for(options))

@@ -1,4 +1,4 @@
-"""Finds which of this device's scenes a command is meant for."""
+"""Finds the scene, among this device's, and the rolls that a command names."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,6 +9,7 @@ from fairdice_client import Device, WitnessError
 from fairdice_client.witness import Saw, parse_witness
 from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.scene.events import Founded, decode_scene_event
+from fairdice_protocol.scene.state import Scene
 
 from ..arguments import Failure
 
@@ -39,14 +40,25 @@ def find_witness(device: Device, scene: str | None, name: str | None, *, only_re
     return candidates[0].witness
 
 
+def find_rolls(scene: Scene, prefixes: list[str]) -> list[str]:
+    """A roll goes by the start of its id."""
+    found = []
+    for given in prefixes:
+        matches = [roll for roll in scene.hidden if roll.startswith(given.lower())]
+        if len(matches) != 1:
+            raise Failure(f"{'several rolls begin' if matches else 'no roll begins'} with '{given}'")
+        found += matches
+    return found
+
+
 def _places(device: Device) -> Iterator[Place]:
     for path in device.witnesses():
         with suppress(OSError, WitnessError, RuleError), path.open("rb") as file:
-            if not parse_witness(first := file.readline())[0].scene:
+            if parse_witness(first := file.readline())[0].kind_name != "scene":
                 continue
-            intended, entries = parse_witness(first + file.read())
+            agreement, entries = parse_witness(first + file.read())
             seen = [entry.event for entry in entries if isinstance(entry, Saw)]
             if seen and isinstance(founded := decode_scene_event(seen[0].encode()), Founded):
-                name = getattr(getattr(intended.opening, "player", None), "name", "")
+                name = getattr(getattr(agreement.opening, "player", None), "name", "")
                 closed = any(event.startswith('{"type":"adjourned"') for event in seen)
                 yield Place(path, founded.settings.name, founded.table_id, name, closed)

@@ -39,6 +39,7 @@ SENTENCES = {
     "event_too_large": "{path} holds an event of more than {mib} MiB, which no table or scene can have.",
     "out_of_memory": "There is not enough memory to check {path}.",
     "not_a_record": "{path} is not a record. Give the .record.json of a table or a scene.",
+    "too_old": "This release is too old for {path}: it does not know '{type}', at event {event}. Upgrade fairdice.",
     "bad_witness": "{path} cannot be used as a witness: {detail}.",
     "other_table": "{path} belongs to another table, or to an earlier part of this one.",
     # Where a log fails.
@@ -80,6 +81,9 @@ SENTENCES = {
     ),
     "unproved_record_key": "That the key {key} in {path} is the house's. Verify that record with --house-key.",
     "unproved_before_takeover": "That the first {count} events are what the seat saw: its witness begins after them.",
+    # Any other kind of log.
+    "log_verified": "Verified. Every event of this {kind} checked ({count}).",
+    "log_follows_its_rules": "Every event obeys the rules of this kind of log.",
     # A journal of hidden rolls.
     "bad_journal": "{path} is not a readable journal: {detail}.",
     "journal_verified": "Verified. Scene {scene}: every revealed roll checked ({count}).",
