@@ -18,11 +18,12 @@ class Failure(Exception):
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, command: str, description: str | None) -> None:
+    def __init__(self, command: str, description: str | None, *, add_help: bool = True) -> None:
         # A fixed width spares argparse its import of shutil, which takes longer than checking a proof.
         super().__init__(
             f"fairdice {command}",
             description=description,
+            add_help=add_help,
             allow_abbrev=False,
             formatter_class=lambda prog: argparse.HelpFormatter(prog, max_help_position=32, width=100),
         )

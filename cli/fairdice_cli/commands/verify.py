@@ -18,25 +18,24 @@ from ..wording import LANGUAGES
 
 def run(arguments: list[str]) -> int:
     gc.disable()  # A long proof is 200,000 objects with no cycles, and the process is about to end.
-    parser = Parser("verify", __doc__)
-    parser.add_argument(
-        "file", metavar="FILE", help="a proof, record, journal or round's manifest; - reads standard input"
-    )
-    parser.add_argument(
+    parser = Parser("verify", __doc__, add_help=False)
+    # Adding to the parser itself would build a help formatter, whose imports take a sixth of this command's time.
+    add = parser.add_argument_group("arguments").add_argument
+    add("file", metavar="FILE", help="a proof, record, journal or round's manifest; - reads standard input")
+    add(
         "--expected-commitment",
         metavar="HEX",
         help="the whole seal that you saw before the game, or a round's commitment",
     )
-    parser.add_argument("--house-key", metavar="HEX|FILE", help="the key that should have signed, or a copy of /keys")
-    parser.add_argument(
-        "--witness", metavar="FILE", action="append", default=[], help="a seat's witness, or its copy of the record"
-    )
-    parser.add_argument("--openings", metavar="FILE", help="of a round")
-    parser.add_argument("--seal", metavar="HEX", help="the hash that was stamped on a round")
-    parser.add_argument("--beacon", metavar="FILE", help="a round's drand beacon, with its signature")
-    parser.add_argument("--beacon-key", metavar="HEX", type=beacon_key, help="a test relay's key, to trust as drand's")
-    parser.add_argument("--json", action="store_true", help="print one line of JSON")
-    parser.add_argument("--lang", choices=LANGUAGES, default="en", help="the language of the report")
+    add("--house-key", metavar="HEX|FILE", help="the key that should have signed, or a copy of /keys")
+    add("--witness", metavar="FILE", action="append", default=[], help="a seat's witness, or its copy of the record")
+    add("--openings", metavar="FILE", help="of a round")
+    add("--seal", metavar="HEX", help="the hash that was stamped on a round")
+    add("--beacon", metavar="FILE", help="a round's drand beacon, with its signature")
+    add("--beacon-key", metavar="HEX", type=beacon_key, help="a test relay's key, to trust as drand's")
+    add("--json", action="store_true", help="print one line of JSON")
+    add("--lang", choices=LANGUAGES, default="en", help="the language of the report")
+    add("-h", "--help", action="help", help="show this help message and exit")
     options = argparse.Namespace(json="--json" in arguments, lang="en")
     try:
         parser.parse_args(arguments, options)
