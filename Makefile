@@ -45,6 +45,7 @@ soak: $(VENV)/.tools
 generated: $(VENV)/.product
 	$(BIN)/python vectors/generate.py
 	$(BIN)/fairdice schema > docs/schema.json
+	$(BIN)/python -m fairdice_web.schema > client/fairdice_web/static/core/schema.js
 
 clean:
 	rm -rf $(VENV) node_modules dist .mypy_cache .ruff_cache .pytest_cache .hypothesis

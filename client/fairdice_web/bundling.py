@@ -1,7 +1,7 @@
 """Joins a module and all that it imports into one script.
 
-It knows only the forms that these modules use: named imports, and `export` before a declaration. It refuses any other,
-and an import cycle.
+It knows only the forms that these modules use: named imports, and `export` before a declaration or a list of names. It
+refuses any other, and an import cycle.
 """
 
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:async )?(?:function\*?|class|const) \[?(\w+(?:, \w+)*))", re.MULTILINE)
+_EXPORT_LIST = re.compile(r"^export \{([^}]*)\};$", re.MULTILINE)
 _OTHER_FORM = re.compile(r"^(?:import|export) .*", re.MULTILINE)
 _COMMENT = re.compile(r"^ *(?:/\*\*(?s:.*?)\*/|//.*)\n?", re.MULTILINE)
 
@@ -30,11 +31,11 @@ def bundle(entry: Path, substitutes: Mapping[Path, str]) -> str:
 
         if path not in names:
             source = substitutes.get(path) or path.read_text(encoding="utf-8")
-            body = _EXPORT.sub("", _IMPORT.sub(binding, source))
+            body = _EXPORT_LIST.sub("", _EXPORT.sub("", _IMPORT.sub(binding, source)))
             if other := _OTHER_FORM.search(body):
                 raise ValueError(f"{path.name}: only named imports and exported declarations can be joined: {other[0]}")
             names[path] = f"module{len(names)}"
-            exports = ", ".join(_EXPORT.findall(source))
+            exports = ", ".join(_EXPORT.findall(source) + _EXPORT_LIST.findall(source))
             blocks.append(f"// {path.name}\nconst {names[path]} = (() => {{\n{body}return {{ {exports} }};\n}})();\n")
         return names[path]
 

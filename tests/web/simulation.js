@@ -10,6 +10,13 @@ export class Simulation {
   reachable = true;
   tellsTime = true;
   stoppedAt;
+  /** It accepts connections, and says nothing. */
+  frozen = false;
+  /** The codes with which it refuses the next openings. */
+  refusals = [];
+  heard = [];
+  /** When the client closed each socket. */
+  hangUps = [];
   #sockets = new Set();
   #window = new EventTarget();
   #deviceAhead = 0;
@@ -22,7 +29,7 @@ export class Simulation {
     this.events = [...events];
     this.startedAt = JSON.parse(events.at(-1)).at + idle;
     mock.timers.reset();
-    mock.timers.enable({ apis: ["setInterval"] });
+    mock.timers.enable({ apis: ["setInterval", "setTimeout"] });
     Date.now = () => this.now + this.#deviceAhead;
     globalThis.addEventListener = this.#window.addEventListener.bind(this.#window);
     navigator.onLine = true;
@@ -39,9 +46,6 @@ export class Simulation {
       constructor(url) {
         this.url = url;
         dial(this);
-      }
-      close() {
-        this.readyState = 3;
       }
     }
     const { tableId } = JSON.parse(this.events[0]);
@@ -62,6 +66,11 @@ export class Simulation {
         await this.client.inTurn(async () => {});
       } while (this.#inFlight.some(({ at }) => at <= this.#elapsed));
     }
+  }
+
+  /** As in a background tab at its worst: repeating timers do not fire. Call it before `watch`. */
+  throttle() {
+    globalThis.setInterval = () => {};
   }
 
   /** No timer fires meanwhile, and open sockets die without a word. */
@@ -97,18 +106,27 @@ export class Simulation {
   }
 
   #accept(socket) {
-    socket.send = (text) => this.#after(this.latency.up, () => this.#answer(socket, JSON.parse(text)));
+    socket.send = (text) => {
+      const message = JSON.parse(text);
+      this.heard.push(message);
+      // A client waits for a receipt in its turn, and simulated time stands still until that ends.
+      if (message.type === "attest") socket.onmessage({ data: '{"type":"receipt"}' });
+      else this.#after(this.latency.up, () => this.#answer(socket, message));
+    };
+    socket.close = () => (this.hangUps.push(this.now), this.#sockets.delete(socket));
+    if (this.frozen) return;
     if (!this.reachable) return this.#after(0, () => socket.onerror?.());
     this.#sockets.add(socket);
     this.#tell(socket, { type: "hello", version: 1, houseKey: JSON.parse(this.events[0]).houseKey, successions: [] });
   }
 
   #answer(socket, { type, tableId, seen }) {
-    if (!this.#sockets.has(socket)) return;
+    if (!this.#sockets.has(socket) || this.frozen) return;
     const tell = (message) => this.#tell(socket, message);
+    if (this.refusals.length) return tell({ type: "error", code: this.refusals.shift(), message: "" });
     if (type === "watch")
       tell({ type: "welcome", tableId, seat: null, length: this.events.length, receipt: this.receipts[seen] });
-    if (this.tellsTime && socket.url.endsWith("/?notices=time"))
+    if (this.tellsTime && socket.url.includes("/?notices=time"))
       tell({ type: "time", at: this.stoppedAt ?? this.now, stopped: this.stoppedAt !== undefined });
     tell({ type: "presence", seats: [true, true] });
     if (type === "watch") this.events.slice(seen).forEach(tell);

@@ -34,11 +34,11 @@ CLOCK_CASES = {
     "device set meanwhile": "await watch(); house.setDeviceAhead(-90_000); await house.pass(500);",
     "slow both ways": """house.setDeviceAhead(90_000); house.latency = {up: 2000, down: 2000};
         await watch(); await house.pass(7000);""",
-    "slow one way": "house.latency.down = 4000; await watch(); await house.pass(9000);",
+    "slow one way": "house.latency.down = 4000; await watch(); await house.pass(13_000);",
     "slow at first": """house.setDeviceAhead(90_000); house.latency.down = 4000;
-        await watch(); await house.pass(4000); house.latency.down = 0; await house.pass(5000);""",
+        await watch(); await house.pass(7500); house.latency.down = 0; await house.pass(5000);""",
     "back over a slow link": """house.setDeviceAhead(90_000); await watch(); house.setOnline(false);
-        await house.pass(60_000); house.latency.down = 4000; house.setOnline(true); await house.pass(9000);""",
+        await house.pass(60_000); house.latency.down = 4000; house.setOnline(true); await house.pass(13_000);""",
     "offline": "await watch(); house.setOnline(false); await house.pass(60_000);",
     "cut off unawares": """await watch(); house.stop(); await house.pass(60_000);
         house.reachable = true; await house.pass(11_000);""",
@@ -100,3 +100,41 @@ def test_only_a_known_type_can_be_malformed_and_no_notice_is_saved(message, fail
     )
     assert got == failure
     assert types == ["intended", "hello", "welcome"] + ["saw"] * (11 + saved)
+
+
+@pytest.mark.parametrize("tab", ["", "house.throttle();"])
+def test_a_frozen_house_is_left_in_8_seconds_and_a_hung_attempt_in_3_and_then_more(tab):
+    first, second, third, connected = simulate(
+        f"""{tab} const client = await watch(), since = house.now - 500;
+        house.frozen = true; await house.pass(18_000);
+        house.frozen = false; await house.pass(20_000);
+        const [first, second, third] = house.hangUps;
+        return [first - since, second - first, third - second, client.connected];"""
+    )
+    assert 7900 < first < 8100 and 3000 < second <= 3250 and 6000 < third < 7000 and connected
+
+
+def test_a_slow_link_that_still_delivers_is_kept():
+    assert simulate(
+        """house.latency = {up: 2500, down: 2500}; const client = await watch(); await house.pass(120_000);
+        const slow = [client.isCurrent, house.hangUps.length];
+        house.latency.up = 600_000;
+        for (let sent = 0; sent < 10; sent++) {
+            house.broadcast({type: "presence", seats: [true, true]}); await house.pass(6000);
+        }
+        return [slow, house.hangUps.length];"""
+    ) == [[True, 0], 0]
+
+
+def test_rate_limited_is_tried_again_before_the_first_event():
+    assert simulate(
+        """house.refusals = Array(30).fill("rate_limited"); const client = await watch(); await house.pass(30_000);
+        return [client.failure ?? null, client.isCurrent, house.refusals.length];"""
+    ) == [None, True, 0]
+
+
+def test_a_spectator_sends_no_tag():
+    body = """await watch(); house.broadcast({type: "tag", tag: "x"}); await house.pass(100);
+        house.stop(); house.reachable = true; await house.pass(500);
+        return house.heard.filter(({type}) => type === "watch").map((opening) => "tag" in opening);"""
+    assert simulate(body) == [False, False]

@@ -4,7 +4,7 @@
 export { Finding } from "./core/bytes.js";
 export { sealCode } from "./core/dice.js";
 export { create, enter, join, match, rematch, resume, watch } from "./core/entrance.js";
-export { Refused } from "./core/follower.js";
+export { Refused } from "./core/refused.js";
 export { preset } from "./core/settings.js";
 export { verify } from "./core/verify.js";
 export { WitnessError, browserWitness, forgetWitness, memoryWitness } from "./core/witness.js";

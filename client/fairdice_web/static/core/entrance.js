@@ -2,9 +2,10 @@
 
 import { randomHex, requireCrypto } from "./bytes.js";
 import { hashSettings } from "./dice.js";
-import { isName, isUuid } from "./fields.js";
-import { Refused } from "./follower.js";
+import { isUuid } from "./fields.js";
 import { readInvitation } from "./invitation.js";
+import { Refused } from "./refused.js";
+import { isName } from "./schema.js";
 import { Seat } from "./seat.js";
 import { withDefaults } from "./settings.js";
 import { Spectator } from "./spectator.js";

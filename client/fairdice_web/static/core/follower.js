@@ -1,15 +1,27 @@
-// Follows one table or scene through lost connections, checking each event.
+// Follows one log through lost connections, checking each event. All that it knows of the log's kind is a LogKind.
 
 import { Finding, demand, randomHex, requireCrypto } from "./bytes.js";
 import { HouseClock } from "./clock.js";
-import { Line } from "./line.js";
-import { sameHouse, succeeds } from "./record.js";
-import { SCENE_EVENT_TYPES } from "./scene/events.js";
-import { MESSAGE_TYPES, isNotice, parsed } from "./shapes.js";
-import { WitnessError, browserWitness, memoryWitness } from "./witness.js";
+import { Connection } from "./connection.js";
+import { checkHello } from "./house-key.js";
+import { Patience } from "./patience.js";
+import { Refused } from "./refused.js";
+import { isNotice } from "./schema.js";
+import { parsed } from "./shapes.js";
+import { ReconnectingSocket } from "./socket.js";
+import { browserWitness, memoryWitness } from "./witness.js";
+import { WitnessedLog } from "./witnessed-log.js";
+
+export { Refused };
 
 /** @typedef {import("./shapes.js").Message} Message */
-/** @typedef {{text: string, connection: number, arrived: number}} Delivery */
+/**
+ * @template C
+ * @typedef {object} LogKind The one interface that a kind of log implements. Tables are one kind and scenes another.
+ * @property {new (intended: Message) => C} Checker
+ * @property {{first: string, all: string[]}} events The type of the event that begins such a log, and of all its events.
+ * @property {(intended: Message) => boolean} owns Whether a witness with this first entry is of this kind.
+ */
 /**
  * @typedef {object} Options
  * @property {import("./witness.js").Witness} [witness] If it has entries, its seat is resumed.
@@ -17,71 +29,54 @@ import { WitnessError, browserWitness, memoryWitness } from "./witness.js";
  * @property {Pick<Storage, "getItem" | "setItem">} [pins] By default `localStorage`, where there is one.
  * @property {number} [patience] Milliseconds that the house may be away or late.
  * @property {boolean} [keepTrying] When patience ends, sets `silence` and goes on, instead of stopping.
- * @property {number} [keepalive] Milliseconds of quiet before a ping.
+ * @property {number} [keepalive] Milliseconds of quiet before a ping, and as many again for its answer.
+ * @property {boolean} [stayAfterClose] A seat stays connected until `close()`, for `presence` and `offered`.
  * @property {typeof WebSocket} [WebSocket]
  * @property {(event: Message, table: any) => void} [onEvent] Each checked event, from the first.
  * @property {() => void} [onChange] After anything at all has changed.
  */
 
-/** A request was turned down, or no trusted house answered. Nothing was changed, and nobody is accused. */
-export class Refused extends Error {
-  /** @param {string} code */
-  constructor(code, message = code) {
-    super(message);
-    this.code = code;
-  }
-}
-
-const PASSING_LIMITS = ["rate_limited", "too_many_connections"];
-const KNOWN_TYPES = new Set([...MESSAGE_TYPES, ...SCENE_EVENT_TYPES]);
-const LATE_MS = 2000;
-const RECEIPT_WAIT_MS = 2000;
+const PASSING_REFUSALS = ["unavailable", "idle", "rate_limited"];
 
 /** @template {import("./witnessing.js").LogChecker<any>} C */
 export class Follower {
   presence = [false, false];
+  /** With `stayAfterClose`: which seats are waiting for a rematch. */
+  offered = [false, false];
   /** @type {Error | undefined} Why it has stopped. A Finding accuses the house. */
   failure;
-  /** @type {Finding | undefined} With `keepTrying`: set for as long as the house has been silent beyond patience. */
-  silence;
-  /** Whether the house has owed its next message for long enough to notice. */
-  houseIsLate = false;
   clock = new HouseClock();
-  /** @type {C} */
-  checker;
-  /** @protected For how many milliseconds the house has made no progress. */
-  quietFor = 0;
-  /** @type {Line | undefined} */
-  #line;
-  /** @type {number | undefined} The log's length at this connection's welcome. */
-  #catchUpTo;
-  /** @type {Delivery[]} What has arrived and awaits its turn. */
-  #inbox = [];
-  #onDelivery = () => {};
-  #connection = 0;
-  #welcomedOn = -1;
-  #greeted = false;
-  #wasCurrent = false;
+  /** @type {ReconnectingSocket | undefined} */
+  #socket;
+  /** The one whose messages are being checked, which may have dropped since. */
+  #connection = this.#newConnection();
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
-  /** @type {Promise<unknown>} */
-  #saved = Promise.resolve();
   /** @type {(() => void)[]} */
   #waiters = [];
-  #witness;
-  #Checker;
-  /** @type {Message} The witness's, with the latest ticket. */
-  #opening = {};
+  #patience;
+  #log;
 
-  /** @param {Message} intended @param {Options} options @param {new (intended: Message) => C} Checker */
-  constructor(intended, options, Checker) {
-    this.#Checker = Checker;
-    this.checker = new Checker(intended);
-    this.options = options;
+  /** @param {Message} intended @param {Options} options @param {LogKind<C>} kind */
+  constructor(intended, options, kind) {
     const keeps = "indexedDB" in globalThis && intended.opening?.type !== "watch";
-    this.#witness = options.witness ?? (keeps ? browserWitness(randomHex(8)) : memoryWitness());
-    /** @type {Message[]} The witness, for saving as a file. It holds the seat's secrets. */
-    this.entries = [];
+    const witness = options.witness ?? (keeps ? browserWitness(randomHex(8)) : memoryWitness());
+    this.options = options;
+    this.#patience = new Patience(options.patience ?? 300_000);
+    this.#log = new WitnessedLog(kind, intended, witness, {
+      onEvent: (event) => options.onEvent?.(event, this.table),
+      onFailure: (error) => this.close(error),
+    });
+  }
+
+  /** @returns {C} */
+  get checker() {
+    return this.#log.checker;
+  }
+
+  /** The witness, for saving as a file. It holds the seat's secrets. */
+  get entries() {
+    return this.#log.entries;
   }
 
   /** The checked state. It exists once `open` has resolved. @returns {NonNullable<C["table"]>} */
@@ -95,40 +90,38 @@ export class Follower {
   }
 
   get connected() {
-    return this.#line?.outage === 0;
+    return this.#socket?.outage === 0;
   }
 
   /** For how many milliseconds it has been trying to connect. */
   get outage() {
-    return this.#line?.outage ?? 0;
+    return this.#socket?.outage ?? 0;
   }
 
   /** Whether the table as seen is the present one, and so may be acted on. */
   get isCurrent() {
-    return this.#catchUpTo !== undefined && this.checker.seen.length >= Math.max(this.#catchUpTo, 1);
+    const { catchUpTo } = this.#connection;
+    return catchUpTo !== undefined && this.checker.seen.length >= Math.max(catchUpTo, 1);
+  }
+
+  /** With `keepTrying`: a Finding, for as long as the house has been silent beyond patience. */
+  get silence() {
+    return this.closed ? undefined : this.#patience.silence;
+  }
+
+  /** Whether the house has owed its next message for long enough to notice. */
+  get houseIsLate() {
+    return !this.closed && this.#patience.isLate;
   }
 
   /** Resolves once it is at the table and up to date. */
   async open() {
     await this.inTurn(async () => {
       await requireCrypto();
-      const [intended, ...entries] = await this.#witness.open(() => this.close(new WitnessError("lock_lost")));
-      if (this.failure) return this.#witness.close();
-      if (!intended && !this.checker.intended.opening) throw new WitnessError("no_witness");
-      this.#opening = intended ? openingToResume(intended, this.checker.intended) : this.checker.intended.opening;
-      if (intended) this.checker = new this.#Checker(intended);
-      else await this.#witness.append(this.checker.intended);
-      this.entries.push(this.checker.intended);
-      for (const entry of entries) {
-        if (entry.type === "saw" && isNewerNotice(parsed(entry.event))) continue;
-        await this.#take(entry).catch(async (error) => {
-          // A client stops at a cheat, so a fault before the last entry is damage.
-          if (entry !== entries.at(-1)) throw new WitnessError("damaged");
-          await this.checker.addSequel((await this.#witness.loadSequel?.()) ?? []);
-          throw error;
-        });
-      }
-      if (!this.closed && !this.failure) this.#connect();
+      const saved = await this.#log.lock();
+      if (this.failure) return this.#log.release();
+      await this.#log.restore(saved);
+      if (!this.failure && (!this.closed || this.#staysAfterClose)) this.#connect();
     });
     await this.until(() => this.closed || (this.isCurrent && !this.unanswered().length));
     return this;
@@ -137,8 +130,8 @@ export class Follower {
   /** Disconnects. The table stays open. @param {Error} [reason] */
   close(reason = new Refused("closed")) {
     this.failure ??= reason;
-    this.#line?.close();
-    this.#saved.then(this.#witness.close, this.#witness.close);
+    this.#socket?.close();
+    this.#log.release();
     this.#changed();
   }
 
@@ -151,7 +144,7 @@ export class Follower {
   }
 
   reconnect() {
-    this.#line?.redial();
+    this.#socket?.reconnect();
   }
 
   /** Checking is asynchronous, so all that reads or changes the table takes its turn. A failure in it stops the client.
@@ -165,19 +158,21 @@ export class Follower {
     await this.#queue;
   }
 
-  /** Saves before checking, so that a reloaded page catches the same cheat. @protected @param {Message} entry */
+  /** Adds an entry to the witness, and checks it. @protected @param {Message} entry */
   async keep(entry) {
     if (this.failure) throw this.failure; // A stopped client may no longer hold the lock.
-    this.#saved = Promise.all([this.#saved, this.#witness.append(entry)]).then(() => {});
-    this.#saved.catch((error) => this.close(error));
-    if (entry.type === "sent") await this.#saved;
-    if (entry.type === "sent" || entry.type === "saw" || !this.checker.table) this.quietFor = 0;
-    await this.#take(entry);
+    if (entry.type === "sent" || entry.type === "saw" || !this.checker.table) this.#patience.restart();
+    await this.#log.keep(entry);
   }
 
-  /** @protected @param {object} message */
+  /** It is dropped unless the house has welcomed this connection. @protected @param {object} message */
   send(message) {
-    if (this.#welcomedOn === this.#connection) this.#line?.send(message);
+    if (this.#connection.catchUpTo !== undefined) this.#connection.send(message);
+  }
+
+  /** Counts the house's lateness from now, for a question that the witness does not keep. @protected */
+  expectAnswer() {
+    this.#patience.restart();
   }
 
   /** @protected */
@@ -185,12 +180,8 @@ export class Follower {
     return this.checker.intents.filter((intent) => !intent.result && !intent.refusal);
   }
 
-  /** @protected @param {string} line */
+  /** @protected @param {string} line an event */
   async see(line) {
-    const { table, intended } = this.checker;
-    // A table's id typed for a scene's, or the reverse, is no fault of the house's.
-    if (!table && intended.opening.type === "watch" && parsed(line)?.type === (intended.scene ? "opened" : "founded"))
-      throw new Refused("other_table");
     await this.keep({ type: "saw", event: line });
   }
 
@@ -203,55 +194,57 @@ export class Follower {
    * @protected @type {(notice: Message | undefined, reconnected: boolean) => Promise<void>} */
   react = async () => {};
 
-  /** @param {Message} entry */
-  async #take(entry) {
-    this.entries.push(entry);
-    const event = await this.checker.take(entry);
-    if (event) this.options.onEvent?.(event, this.table);
+  get #staysAfterClose() {
+    return Boolean(this.options.stayAfterClose) && this.checker.seat !== null;
+  }
+
+  #newConnection() {
+    return new Connection((message) => this.#socket?.send(message));
   }
 
   #connect() {
-    const { keepalive = 10_000, WebSocket = globalThis.WebSocket } = this.options;
-    this.#line = new Line(this.checker.intended.address, {
+    const { keepalive = 4000, WebSocket = globalThis.WebSocket, stayAfterClose } = this.options;
+    const { address, opening, seat } = this.checker.intended;
+    const watches = opening.type === "watch" || seat === null;
+    const notices = watches ? "time" : stayAfterClose ? "time,tag,rematch" : "time,tag";
+    let newest = this.#connection;
+    this.#socket = new ReconnectingSocket(`${address.replace(/^http/, "ws")}/?notices=${notices}`, {
       keepalive,
       WebSocket,
-      // What an old socket delivered is still checked, but a reply must not go out on a newer one.
-      message: (text) => {
-        const delivery = { text, connection: this.#connection, arrived: Date.now() };
-        this.#inbox.push(delivery);
-        this.#onDelivery();
-        this.inTurn(async () => {
-          this.#inbox.shift();
-          try {
-            await this.#receive(delivery);
-          } catch (error) {
-            if (this.checker.sawFalseEvent) await this.#gatherEvidence(delivery.connection);
-            throw error;
-          }
+      onMessage: (text) => {
+        const arrived = Date.now();
+        newest.arrived(text);
+        this.inTurn(() => {
+          const onError = this.closed ? () => this.#hangUp() : (/** @type {Error} */ error) => this.#stopAt(error);
+          return this.#receive(this.#connection.next(), arrived).catch(onError);
         });
       },
-      dropped: () => {
-        this.#connection++;
+      onDrop: () => {
+        newest.isOpen = false;
+        const next = (newest = this.#newConnection());
         this.clock.forgetQuestions();
         this.#steerClock();
         this.inTurn(async () => {
-          this.#catchUpTo = undefined;
-          this.#greeted = this.#wasCurrent = false;
+          this.#connection = next;
+          this.offered = [false, false];
         });
       },
-      ping: () => this.#ask({ type: "ping" }),
-      tick: (ms) => {
+      ping: () => this.#ask(newest, { type: "ping" }),
+      onTick: (ms) => {
+        if (this.closed) return;
         this.#steerClock();
-        if (this.connected && this.clock.shouldAsk) this.#ask({ type: "ping" });
-        this.#watchForSilence(ms);
+        if (this.connected && this.clock.shouldAsk) this.#ask(newest, { type: "ping" });
+        this.#patience.pass(ms);
+        this.#judgeLateness();
       },
     });
   }
 
-  /** Sends an opening or a ping, which the house answers with its time. @param {object} message */
-  #ask(message) {
-    this.clock.asked();
-    this.#line?.send(message);
+  /** Sends an opening or a ping, which the house answers with its time.
+   * @param {Connection} connection @param {object} message */
+  #ask(connection, message) {
+    if (connection.isOpen) this.clock.asked();
+    connection.send(message);
   }
 
   /** A house that is away charges nobody. One that cannot be reached because this device is offline does. */
@@ -261,122 +254,95 @@ export class Follower {
     else this.clock.hold();
   }
 
-  /** @param {Delivery} delivery */
-  async #receive({ text, connection, arrived }) {
+  /** @param {string} text @param {number} arrived */
+  async #receive(text, arrived) {
+    const connection = this.#connection;
     const message = parsed(text);
     const notice = isNotice(message) ? message : undefined;
-    const line = connection === this.#connection ? this.#line : undefined;
-    if (this.closed || isNewerNotice(message)) return;
-    if (!this.#greeted) {
-      await this.#greet(notice);
-      return void (connection === this.#connection && this.#ask({ ...this.#opening, seen: this.checker.seen.length }));
-    }
-    if (!notice) {
+    if (this.closed ? !notice : this.#log.isUnknownNotice(message)) return;
+    if (!connection.greeted) return this.#greet(notice);
+    if (notice) await this.#note(notice, arrived);
+    else if (this.#log.beginsOtherKind(message)) throw new Refused("other_table");
+    else {
       const isLive = this.isCurrent;
       await this.see(text);
       if (isLive) this.clock.saw(message.at, arrived);
-    } else if (notice.type === "time" && line) this.clock.told(notice, arrived);
-    else if (notice.type === "welcome" || notice.type === "receipt") await this.keep(notice);
-    else if (notice.type === "presence") this.presence = notice.seats;
-    else if (notice.type === "error" && typeof notice.step !== "number") return this.#refused(notice, line);
-    if (notice?.type === "welcome") [this.#catchUpTo, this.#welcomedOn] = [notice.length, connection];
-    if (line && connection === this.#connection && ["welcome", "waiting"].includes(notice?.type)) line.outage = 0;
+    }
     if (notice?.type !== "welcome") this.#steerClock(); // The time follows a welcome.
-    this.#watchForSilence(0);
-    if (this.closed) return this.#line?.close();
-    if (this.isCurrent && connection === this.#connection) {
-      await this.react(notice, !this.#wasCurrent);
-      this.#wasCurrent = true;
+    this.#judgeLateness();
+    if (this.closed && !this.#staysAfterClose) return this.#socket?.close();
+    if (!this.isCurrent || !connection.isOpen) return;
+    this.#socket?.caughtUp();
+    if (!this.closed) await this.react(notice, !connection.wasCurrent);
+    connection.wasCurrent = true;
+  }
+
+  /** @param {Message | undefined} notice */
+  async #greet(notice) {
+    const hello = await checkHello(notice, this.checker, this.options);
+    if (!this.closed && this.checker.hellos.at(-1)?.houseKey !== hello.houseKey) await this.keep(hello);
+    this.#connection.greeted = true;
+    this.#ask(this.#connection, this.#log.opening);
+  }
+
+  /** @param {Message} notice @param {number} arrived */
+  async #note(notice, arrived) {
+    const connection = this.#connection;
+    const { type } = notice;
+    if (!this.closed && (type === "welcome" || type === "receipt")) await this.keep(notice);
+    if (connection.isOpen && (type === "welcome" || type === "waiting")) this.#socket?.admitted();
+    if (type === "welcome") connection.catchUpTo = notice.length;
+    else if (type === "time" && connection.isOpen) this.clock.told(notice, arrived);
+    else if (type === "tag" && this.checker.seat !== null) this.#log.keepTag(notice.tag);
+    else if (type === "presence") this.presence = notice.seats;
+    else if (type === "offered") this.offered = notice.seats;
+    else if (type === "error" && typeof notice.step !== "number") this.#refused(notice);
+  }
+
+  /** @param {Message} error */
+  #refused({ code, message }) {
+    const { table } = this.checker;
+    demand(!table || !["unknown_token", "unknown_table"].includes(code), "log_rewound");
+    // Too many connections may not pass by itself, but must not cost a seat its match.
+    const passes = PASSING_REFUSALS.includes(code) || (code === "too_many_connections" && table);
+    if (!passes) throw new Refused(code, message);
+    if (this.#connection.isOpen) this.reconnect();
+  }
+
+  /** Throws the error on, once the house has had the chance to sign a false event: only that convinces others.
+   * @param {Error} error */
+  async #stopAt(error) {
+    if (this.checker.sawFalseEvent) {
+      const sequel = await this.#connection.unreadWithReceipt(this.checker.record().length);
+      await this.checker.addSequel(sequel);
+      if (!this.failure) await this.#log.saveSequel(sequel);
     }
+    throw error;
   }
 
-  /** Evidence convinces others only if the house has signed it, and the house may not know yet that it was caught.
-   * @param {number} connection on which the false event came */
-  async #gatherEvidence(connection) {
-    const sequel = () => this.#inbox.filter((one) => one.connection === connection).map(({ text }) => text);
-    if (connection === this.#connection) {
-      const { promise, resolve } = Promise.withResolvers();
-      const timer = setTimeout(resolve, RECEIPT_WAIT_MS);
-      this.#onDelivery = () => parsed(this.#inbox.at(-1)?.text ?? "")?.type === "receipt" && resolve(undefined);
-      this.#line?.send({ type: "attest", count: this.checker.record().length });
-      await promise;
-      clearTimeout(timer);
-    }
-    const messages = sequel();
-    await this.checker.addSequel(messages);
-    // A full disk must not hide the accusation itself.
-    if (!this.failure) await this.#witness.saveSequel?.(messages).catch(() => {});
+  /** Nothing can spoil a log that is closed and checked, so a refusal there only ends the connection. */
+  #hangUp() {
+    this.reconnect(); // So that it counts as dropped.
+    this.#socket?.close();
   }
 
-  /** @param {Message | undefined} hello */
-  async #greet(hello) {
-    if (hello?.type !== "hello" || hello.version !== 1) throw new Refused("unsupported_version");
-    const { intended, hellos } = this.checker;
-    const { houseKey, pins = globalThis.localStorage } = this.options;
-    const pin = `fairdice key ${intended.address}`;
-    const trusted = houseKey ?? pins?.getItem(pin) ?? hello.houseKey;
-    const known = hellos.at(-1)?.houseKey ?? intended.tableKey ?? hello.houseKey;
-    if (!(await sameHouse(known, hello.houseKey, hello.successions))) throw new Refused("other_house");
-    if (!(await succeeds(hello.houseKey, trusted, hello.successions)))
-      throw new Refused("untrusted_house", hello.houseKey);
-    pins?.setItem(pin, hello.houseKey);
-    if (hellos.at(-1)?.houseKey !== hello.houseKey) await this.keep(hello);
-    this.#greeted = true;
-  }
-
-  /** @param {Message} error @param {Line} [line] */
-  #refused({ code, message }, line) {
-    demand(!this.checker.table || !["unknown_token", "unknown_table"].includes(code), "log_rewound");
-    const passes = PASSING_LIMITS.includes(code) && this.checker.table; // Such a limit must not cost a seat its match.
-    if (code !== "unavailable" && code !== "idle" && !passes) throw new Refused(code, message);
-    line?.redial();
-  }
-
-  /** @param {number} ms */
-  #watchForSilence(ms) {
-    const { patience = 300_000, keepTrying } = this.options;
-    const { table, hellos } = this.checker;
-    const { outage } = this;
-    this.quietFor += ms;
+  #judgeLateness() {
+    const { table } = this.checker;
+    const { keepTrying } = this.options;
+    if (this.closed || !this.#socket) return;
     if (!table) {
-      if (keepTrying) return;
-      if (outage > (hellos.length ? patience : Math.min(patience, 5000))) this.close(new Refused("unreachable"));
-      const queueLimit = this.checker.welcome
-        ? 0
-        : (this.checker.intended.opening.settings?.timing?.joinMs ?? Infinity);
-      if (this.quietFor > patience + queueLimit) this.close(new Refused("unreachable"));
+      if (keepTrying) return void (this.outage && this.#changed());
+      if (this.#patience.findsUnreachable(this.checker, this.#socket)) this.close(new Refused("unreachable"));
       return;
     }
     const allowed = this.awaitsAnswer() ? 0 : (table.deadline ?? table.now) - table.now;
-    const late = this.closed ? 0 : Math.max(outage, this.quietFor - allowed);
-    const silence = late > patience ? (this.silence ?? new Finding("house_silent", {}, "incomplete")) : undefined;
-    if (silence && !keepTrying) return this.close(silence);
-    if (silence === this.silence && late > LATE_MS === this.houseIsLate) return;
-    [this.silence, this.houseIsLate] = [silence, late > LATE_MS];
-    this.#changed();
+    if (!this.#patience.judge(this.outage, allowed)) return;
+    if (this.silence && !keepTrying) this.close(this.silence);
+    else this.#changed();
   }
 
   #changed() {
     for (const wake of this.#waiters.splice(0)) wake();
     this.options.onChange?.();
   }
-}
-
-/** A newer house may send types that this client does not know, and that is no fault. Such a notice can be ignored. Such an
- * event cannot, so this throws. @param {any} message */
-function isNewerNotice(message) {
-  if (typeof message?.type !== "string" || KNOWN_TYPES.has(message.type)) return false;
-  if ("n" in message && "at" in message) throw new Refused("too_old", "This client is too old for this table.");
-  return true;
-}
-
-/** The saved token stays. The saved ticket may have expired unused, and a take-over is made only while it is asked for.
- * @param {Message} saved @param {Message} wanted */
-function openingToResume(saved, wanted) {
-  if (Boolean(saved.scene) !== Boolean(wanted.scene)) throw new WitnessError("other_table");
-  if (wanted.opening?.type !== "enter") return saved.opening;
-  const terms = (/** @type {Message} */ one) => `${[one.address, one.tableId, one.settings, one.seat, one.players]}`;
-  if (terms(saved) !== terms(wanted)) throw new WitnessError("other_table");
-  const { ticket, takeOver } = wanted.opening;
-  return { ...saved.opening, ticket, takeOver: Boolean(takeOver && saved.opening.takeOver) };
 }

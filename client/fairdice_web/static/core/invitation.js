@@ -3,7 +3,7 @@
 import { labelled, sha256 } from "./bytes.js";
 import { hashSettings } from "./dice.js";
 import { isHex32, isUuid } from "./fields.js";
-import { Refused } from "./follower.js";
+import { Refused } from "./refused.js";
 
 /** @param {string} token the creator's */
 export function invitationFor(token) {

@@ -3,7 +3,7 @@
 import { Finding, demand, labelled, signatureHolds } from "./bytes.js";
 import { pause } from "./dice.js";
 import { digestOf, receiptHolds } from "./log.js";
-import { isRecord } from "./shapes.js";
+import { isRecord } from "./schema.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 /** @typedef {import("./log.js").Machine} Machine */

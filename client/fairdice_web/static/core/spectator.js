@@ -2,12 +2,16 @@
 
 import { Checker } from "./checker.js";
 import { Follower } from "./follower.js";
+import { TABLE_EVENTS } from "./schema.js";
+
+/** @type {import("./follower.js").LogKind<Checker>} */
+const TABLE = { Checker, events: TABLE_EVENTS, owns: (intended) => !intended.scene };
 
 /** @extends {Follower<Checker>} */
 export class Spectator extends Follower {
   /** @param {import("./shapes.js").Message} intended @param {import("./follower.js").Options} options */
   constructor(intended, options) {
-    super(intended, options, Checker);
+    super(intended, options, TABLE);
   }
 
   /** A seat's milliseconds by the house's clock: its reserve, plus what remains of this turn's delay. Undefined until the

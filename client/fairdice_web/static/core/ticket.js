@@ -3,7 +3,7 @@
 import { fromHex, randomHex, sha256, toHex } from "./bytes.js";
 import { hashSettings } from "./dice.js";
 import { isText, isUuid } from "./fields.js";
-import { Refused } from "./follower.js";
+import { Refused } from "./refused.js";
 import { withDefaults } from "./settings.js";
 import { browserWitness, memoryWitness } from "./witness.js";
 

@@ -9,9 +9,11 @@
  * @property {(messages: string[]) => Promise<unknown>} [saveSequel] What the house sent after a false event, at which
  * the entries must end.
  * @property {() => Promise<string[] | undefined>} [loadSequel]
+ * @property {(tag: string) => Promise<unknown>} [saveTag] The house's latest tag. It is no entry, since it proves nothing to others.
+ * @property {() => Promise<string | undefined>} [loadTag]
  */
 
-const SEQUEL = -1; // Its key in the browser's store, where entries count from 0.
+const [SEQUEL, TAG] = [-1, -2]; // Their keys in the browser's store, where entries count from 0.
 
 /** The witness is in use in another tab, or cannot be kept. */
 export class WitnessError extends Error {
@@ -62,12 +64,20 @@ export function browserWitness(name, { takeOver = false } = {}) {
     close: () => release(),
     saveSequel: (messages) => outcome(entriesIn(database, "readwrite").put(messages, [name, SEQUEL])),
     loadSequel: () => outcome(entriesIn(database).get([name, SEQUEL])),
+    saveTag: (tag) => outcome(entriesIn(database, "readwrite").put(tag, [name, TAG])),
+    loadTag: () => outcome(entriesIn(database).get([name, TAG])),
   };
 }
 
 /** @param {string} name */
 export async function forgetWitness(name) {
-  await outcome(entriesIn(await openDatabase(), "readwrite").delete(rangeOf(name, SEQUEL)));
+  await outcome(entriesIn(await openDatabase(), "readwrite").delete(rangeOf(name, -Infinity)));
+}
+
+/** Which seat a witness in this browser is for. It takes no lock. @param {string} name @returns {Promise<number | undefined>} */
+export async function seatOfWitness(name) {
+  const entries = await outcome(entriesIn(await openDatabase()).getAll(rangeOf(name, 0)));
+  return entries.find((entry) => entry.type === "welcome")?.seat;
 }
 
 /** @param {string} name @param {number} first */

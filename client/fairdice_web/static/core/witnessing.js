@@ -5,7 +5,8 @@ import { demand } from "./bytes.js";
 import { hashSettings } from "./dice.js";
 import { receiptHolds } from "./log.js";
 import { RECORD_FORMAT, checkReceipt, sameHouse, succeeds } from "./record.js";
-import { isNotice, parsed } from "./shapes.js";
+import { isNotice } from "./schema.js";
+import { parsed } from "./shapes.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 /** @typedef {{command: Message, result?: Message, refusal?: Error}} Intent A command sent for the present step. */

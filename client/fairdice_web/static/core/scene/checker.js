@@ -2,7 +2,7 @@
 
 import { demand } from "../bytes.js";
 import { canonicalJson } from "../dice.js";
-import { Refused } from "../follower.js";
+import { Refused } from "../refused.js";
 import { LogChecker } from "../witnessing.js";
 import { readSceneEvent } from "./events.js";
 import { parsedExactly } from "./rolls.js";

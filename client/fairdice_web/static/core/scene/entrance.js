@@ -4,19 +4,21 @@ import { randomHex, requireCrypto } from "../bytes.js";
 import { hashSettings } from "../dice.js";
 import { intended, playerOf } from "../entrance.js";
 import { isHex32, isUuid } from "../fields.js";
-import { Refused } from "../follower.js";
-import { WEEK, isSceneSettings } from "./events.js";
+import { Refused } from "../refused.js";
+import { areWholeSettings } from "./events.js";
 import { Member } from "./member.js";
 import { MASTER } from "./state.js";
 
 /** @typedef {import("../entrance.js").Options} Options */
+
+const WEEK = 7 * 24 * 3600_000;
 
 /** Opens a scene, as its game master.
  * @param {string} url @param {{name: string, beacon?: string, chain?: string}} given @param {Options} [options] */
 export async function foundScene(url, given, options = {}) {
   await requireCrypto();
   const settings = { beacon: "required", chain: "drand-default", idleMs: 5 * WEEK, ...given };
-  if (!isSceneSettings(settings)) throw new Refused("bad_settings");
+  if (!areWholeSettings(settings)) throw new Refused("bad_settings");
   const opening = { type: "found", token: randomHex(), player: playerOf(options), settings };
   const terms = { scene: true, settings: await hashSettings(settings), seat: MASTER, playerId: opening.player.id };
   return new Member(intended(url, opening, terms), options);

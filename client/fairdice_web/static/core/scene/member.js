@@ -2,17 +2,21 @@
 
 import { randomHex } from "../bytes.js";
 import { hashSettings } from "../dice.js";
-import { Follower, Refused } from "../follower.js";
+import { Follower } from "../follower.js";
 import { invitationFor } from "../invitation.js";
+import { Refused } from "../refused.js";
+import { SCENE_EVENTS, isDeclaration } from "../schema.js";
 import { parsed } from "../shapes.js";
 import { SceneChecker } from "./checker.js";
-import { isDeclaration } from "./events.js";
 import { MASTER } from "./state.js";
 
 /** @typedef {import("../shapes.js").Message} Message */
 
 const ROUNDING = "NegativeInfinity";
 const MAX_MESSAGE_BYTES = 64 * 1024;
+
+/** @type {import("../follower.js").LogKind<SceneChecker>} */
+const SCENE = { Checker: SceneChecker, events: SCENE_EVENTS, owns: (intended) => Boolean(intended.scene) };
 
 /** Seat 0 is the game master. A player may throw and declare, and a spectator only looks.
  * @extends {Follower<SceneChecker>} */
@@ -26,7 +30,7 @@ export class Member extends Follower {
 
   /** @param {Message} intended @param {import("../follower.js").Options} options */
   constructor(intended, options) {
-    super(intended, options, SceneChecker);
+    super(intended, options, SCENE);
   }
 
   get scene() {
@@ -64,7 +68,7 @@ export class Member extends Follower {
     if (!opening() && !this.#peeks.has(roll)) {
       if (this.number !== MASTER || !this.scene.journal.rolls.has(roll)) throw new Refused("not_allowed");
       this.#peeks.add(roll);
-      this.quietFor = 0;
+      this.expectAnswer();
       this.send({ type: "peek", what: roll });
     }
     await this.until(opening).finally(() => this.#peeks.delete(roll));
