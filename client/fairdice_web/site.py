@@ -23,7 +23,8 @@ _IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
 _NOTHING_ELSE = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 
 
-def pages() -> dict[str, File]:
+def pages(*, guests: bool = True) -> dict[str, File]:
+    """Without `guests`, the pages offer nothing that needs no ticket."""
     files: dict[str, File] = {
         f"/static/{path.relative_to(STATIC).as_posix()}": (_SCRIPT, path.read_bytes())
         for path in (STATIC / "fairdice.js", *STATIC.glob("core/**/*.js"))
@@ -33,10 +34,10 @@ def pages() -> dict[str, File]:
         script = without_comments(bundle(STATIC / f"pages/{name}.js", substitutes)).encode()
         address = f"static/{name}.{sha256(script).hexdigest()[:16]}.js"
         files[f"/{address}"] = (_SCRIPT | _IMMUTABLE, script)
-        files[path] = _page(f'<script type="module" src="{address}"></script>', "'self'", connects_to="'self'")
+        files[path] = _page(f'<script type="module" src="{address}"></script>', "'self'", "'self'", guests)
     # One file that needs no other, so that it can be saved. Its policy travels with it, and allows no connection.
     verifier = bundle(STATIC / "pages/verify.js", substitutes)
-    files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), connects_to="'none'")
+    files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), "'none'", guests)
     return files
 
 
@@ -48,13 +49,14 @@ def strings() -> dict[str, dict[str, str]]:
     return dict(merged)
 
 
-def _page(script_element: str, script_source: str, connects_to: str) -> File:
+def _page(script_element: str, script_source: str, connects_to: str, guests: bool) -> File:
     """Every page is the same empty shell, which its script fills."""
     sheets = sorted(STATIC.glob("styles/*.css"), key=lambda path: (path.stem != "shell", path.stem))
     style = "".join(path.read_text(encoding="utf-8") for path in sheets)
+    boot = without_comments((STATIC / "boot.js").read_text(encoding="utf-8"))
     policy = (
-        f"{_NOTHING_ELSE}; script-src {script_source}; style-src {_digest(style)}; img-src data:; "
-        f"connect-src {connects_to}"
+        f"{_NOTHING_ELSE}; script-src {script_source} {_digest(boot)}; style-src {_digest(style)}; "
+        f"img-src data:; connect-src {connects_to}"
     )
     icon = b64encode((STATIC / "icon.svg").read_bytes()).decode()
     shell = Template((STATIC / "page.html").read_text(encoding="utf-8"))
@@ -63,7 +65,8 @@ def _page(script_element: str, script_source: str, connects_to: str) -> File:
         "Content-Security-Policy": f"{policy}; frame-ancestors 'none'",
         "Referrer-Policy": "no-referrer",
     }
-    return headers, shell.substitute(policy=policy, icon=icon, style=style, script=script_element).encode()
+    parts = {"policy": policy, "icon": icon, "style": style, "script": script_element, "boot": boot}
+    return headers, shell.substitute(parts, guests=json.dumps(guests)).encode()
 
 
 def _digest(text: str) -> str:

@@ -21,7 +21,7 @@ let visit;
 function enter(id, wayIn, options) {
   visit?.end();
   visit = new Visit(main, id, (again) => enter(id, wayIn, again));
-  visit.begin((given) => wayIn({ ...given, name: preference("name") ?? "" }), options);
+  return visit.begin((given) => wayIn({ ...given, name: preference("name") ?? "" }), options);
 }
 
 /** @param {{name: string}} settings */
@@ -51,7 +51,7 @@ async function route() {
   const [seat, sceneId] = [place.get("seat"), place.get("watch")];
   try {
     await requireCrypto();
-    if (seat) enter(seat, resumeScene);
+    if (seat) await enter(seat, resumeScene);
     else if (sceneId) enter("", (options) => watchScene(ADDRESS, sceneId, options));
     else if (place.has("scene")) await considerInvitation(location.href);
     else fill(main, sceneLobby(found));
@@ -63,5 +63,5 @@ async function route() {
 addEventListener("hashchange", route);
 frame((element) => {
   main = element;
-  route();
+  return route();
 });

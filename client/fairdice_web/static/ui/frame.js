@@ -3,15 +3,18 @@
 import { button, fill, html } from "./dom.js";
 import { language, preference, say } from "./language.js";
 
-/** Draws the page, and draws it again when the language changes. @param {(main: HTMLElement) => void} draw */
-export function frame(draw) {
+/** Draws the page, and draws it again when the language changes. @param {(main: HTMLElement) => unknown} draw */
+export async function frame(draw) {
   const root = document.documentElement;
+  if (root.dataset.boot === "cannot-run") return;
   root.lang = language();
   root.dataset.theme = preference("theme") ?? "";
   const other = language() === "en" ? "tr" : "en";
-  const switchLanguage = () => {
+  const switchLanguage = async () => {
+    const restore = rememberForms();
     language(other);
-    frame(draw);
+    await frame(draw);
+    restore();
   };
   const switchTheme = () => {
     const isDark = root.dataset.theme
@@ -31,7 +34,22 @@ export function frame(draw) {
     button("◐", switchTheme, { "aria-label": say("theme") }),
   );
   fill(document.body, html("header", {}, html("a", { class: "brand", href: served && "./" }, "fairdice"), nav), main);
-  draw(main);
+  await draw(main);
+}
+
+/** Gives a function that fills the same forms in again, once they have been drawn afresh. */
+function rememberForms() {
+  const fields = () =>
+    /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll("form :is(input, select, textarea)")]);
+  const before = fields();
+  return () =>
+    fields().forEach((field, at) => {
+      const { name, value, checked } = before[at] ?? {};
+      if (name !== field.name || field.type === "file" || (value === field.value && checked === field.checked)) return;
+      if (field.type === "radio" && !checked) return; // Checking its sibling clears it.
+      Object.assign(field, { value, checked });
+      field.dispatchEvent(new Event("change", { bubbles: true }));
+    });
 }
 
 /** @param {string} title @param {import("./dom.js").Child[]} children */

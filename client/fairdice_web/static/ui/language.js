@@ -43,7 +43,9 @@ export function explain({ code, facts }, path = "") {
   return say(String(facts.cause ?? code), { path, ...facts, ...Object.fromEntries(names) }) + place;
 }
 
-/** A player with no name goes by the seat's colour. @param {string | undefined} name @param {number} seat */
+/** A player with no name goes by the seat's colour, and the house's bot by its name in this language.
+ * @param {string | undefined} name @param {number} seat */
 export function nameOr(name, seat) {
+  if (name === "Computer") return say("computer");
   return name?.trim() || say(`seat_${seat}`);
 }

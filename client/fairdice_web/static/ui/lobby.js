@@ -1,18 +1,17 @@
 // The first page: choose a match, or go back to one.
 
 import { preset } from "../core/settings.js";
-import { button, fill, html } from "./dom.js";
-import { language, preference, say } from "./language.js";
+import { fill, html } from "./dom.js";
+import { preference, say } from "./language.js";
 import { rosette } from "./rosette.js";
-import { discard, shelved } from "./shelf.js";
-import { describe } from "./story.js";
 
 const MINUTE = 60_000;
 /** @type {Record<string, object | undefined>} The standard clock is the house's default. */
 const CLOCKS = { standard: undefined, relaxed: { delayMs: 10 * MINUTE }, slow: { delayMs: 24 * 60 * MINUTE } };
 
-/** @param {HTMLElement} main @param {(opponent: string, settings: object) => void} start */
-export function lobby(main, start) {
+/** @param {HTMLElement} main @param {import("./match-list.js").MatchList} matches
+ * @param {(opponent: string, settings: object) => void} start */
+export function lobby(main, matches, start) {
   const select = (/** @type {string} */ name, /** @type {string[][]} */ options) =>
     html(
       "label",
@@ -96,9 +95,9 @@ export function lobby(main, start) {
       "div",
       { class: "narrow" },
       html("div", { class: "hero" }, rosette("7a03c9e2140b91f6d28c5e37"), pitch),
-      matches(false),
-      form,
-      matches(true),
+      matches.open,
+      admitsGuests() ? form : ticketsOnly(),
+      matches.past,
     ),
   );
 }
@@ -116,30 +115,12 @@ export function nameField() {
   return html("label", {}, say("label_name"), input);
 }
 
-/** @param {boolean} closed */
-function matches(closed) {
-  const some = shelved().filter((one) => one.closed === closed);
-  const title = html("h2", {}, say(closed ? "past" : "in_progress"));
-  const warning = !closed && html("p", { class: "note" }, say("clocks_run"));
-  return (
-    some.length > 0 &&
-    html("section", { class: "card" }, title, warning, html("ul", { class: "shelf" }, ...some.map(entry)))
-  );
+/** False at a house that admits only the bearers of a site's tickets. */
+export function admitsGuests() {
+  return document.documentElement.dataset.guests !== "false";
 }
 
-/** @param {import("./shelf.js").Summary} summary */
-function entry({ id, settings, opponent, score, forfeit, closed, verdict, at }) {
-  const facts = [
-    forfeit && say(`${forfeit}_by_forfeit`),
-    score.some(Boolean) && say("own_score", { own: score[0], other: score[1] }),
-    describe(settings),
-    new Date(at).toLocaleDateString(language()),
-    verdict && say(`verdict_${verdict}`),
-  ];
-  const title = html("strong", {}, html("bdi", {}, opponent || say(closed ? "no_opponent" : "invitation_open")));
-  const remove = () => confirm(say("forget_question")) && discard(id).then(() => item.remove());
-  const link = html("a", { href: `#seat=${id}` }, title, html("small", {}, facts.filter(Boolean).join(" · ")));
-  /** @type {HTMLElement} */
-  const item = html("li", {}, link, closed && button(say("forget"), remove));
-  return item;
+export function ticketsOnly() {
+  const words = [html("h2", {}, say("problem_ticket_required")), html("p", {}, say("problem_ticket_required_next"))];
+  return html("div", { class: "card" }, ...words);
 }

@@ -1,6 +1,7 @@
 // One visit to a table: connects, shows whichever screen fits, and explains whatever goes wrong.
 
 import { Finding } from "../core/bytes.js";
+import { resume } from "../core/entrance.js";
 import { Seat } from "../core/seat.js";
 import { browserWitness } from "../core/witness.js";
 import { button, fill, html, update } from "./dom.js";
@@ -8,10 +9,12 @@ import { findingOf, verdictBox } from "./fairness.js";
 import { say } from "./language.js";
 import { MatchView } from "./match.js";
 import { problem } from "./problem.js";
+import { opponentLeft, rematchOffer } from "./rematch.js";
 import { rosette } from "./rosette.js";
 import { copyBox } from "./sharing.js";
-import { discard, shelve } from "./shelf.js";
-import { Story, describe, playerName } from "./story.js";
+import { discard, shelve, summaryOf } from "./shelf.js";
+import { Story } from "./story.js";
+import { termsOf } from "./terms.js";
 
 /** @typedef {import("../core/spectator.js").Spectator} Follower */
 /** @typedef {(options: any) => Promise<Follower>} WayIn */
@@ -19,6 +22,10 @@ import { Story, describe, playerName } from "./story.js";
 export class TableScreen {
   /** @type {Follower | undefined} */
   client;
+  /** @type {Follower | undefined} The closed table, while this one waits for a rematch. */
+  #previous;
+  #offer = html("p", { class: "rematch-offer", role: "status" });
+  #listening = new AbortController();
   /** @type {MatchView | undefined} */
   #view;
   #story = new Story(() => this.#show());
@@ -34,7 +41,8 @@ export class TableScreen {
   constructor(main, id, actions) {
     this.#id = id;
     this.#actions = actions;
-    fill(main, this.#screen);
+    fill(main, this.#offer, this.#screen);
+    addEventListener("visibilitychange", () => this.#show(), { signal: this.#listening.signal });
     scrollTo(0, 0);
   }
 
@@ -43,7 +51,14 @@ export class TableScreen {
     const witness = this.#id ? browserWitness(this.#id, { takeOver }) : undefined;
     const onEvent = this.#story.tell.bind(this.#story);
     try {
-      this.client = await wayIn({ witness, houseKey, keepTrying: true, onEvent, onChange: () => this.#show() });
+      this.client = await wayIn({
+        witness,
+        houseKey,
+        keepTrying: true,
+        stayAfterClose: true,
+        onEvent,
+        onChange: () => this.#show(),
+      });
       if (this.#ended) return;
       await this.client.open();
       this.#open = true;
@@ -53,9 +68,26 @@ export class TableScreen {
     this.#show();
   }
 
+  /** Stays at the table that a rematch is to follow, to learn whether the opponent does. @param {string} id of its witness */
+  async stayAt(id) {
+    const options = { witness: browserWitness(id), stayAfterClose: true, onChange: () => this.#show() };
+    this.#previous = await resume(options);
+    if (!this.#ended) await this.#previous.open().catch(() => {}); // The offer stands without it.
+  }
+
   end() {
     this.#ended = true;
+    this.#listening.abort();
     this.client?.close();
+    this.#previous?.close();
+  }
+
+  /** A guest's page joins only while the creator is connected. So an invitation that is out of sight disconnects, and
+   * nobody's clock runs in a match that they have not seen begin. */
+  #stepAway() {
+    this.end();
+    this.#listening = new AbortController();
+    addEventListener("visibilitychange", () => this.#actions.retry(), { signal: this.#listening.signal });
   }
 
   #show() {
@@ -65,6 +97,10 @@ export class TableScreen {
     const { table } = checker;
     const accused = failure instanceof Finding && failure.verdict !== "unreadable";
     if (table && this.#id && (!failure || accused)) this.#shelve(client);
+    if (document.hidden && !failure && this.#isInviting(client)) return this.#stepAway();
+    if (table && this.#previous && !this.#previous.failure) return this.#previous.close(); // Which shows again.
+    const offer = this.#previous && !table && !failure ? opponentLeft(this.#previous) : rematchOffer(client);
+    update(this.#offer, offer, () => [offer]);
     if (failure && !accused) {
       update(this.#screen, "problem", () => [problem(failure, this.#actions.retry)]);
     } else if (table?.games.length && (this.#open || failure || this.#hasWaitedOffline(client))) {
@@ -82,10 +118,19 @@ export class TableScreen {
     } else if (client.closed) {
       update(this.#screen, "closed", () => [problem({ code: "nobody_came" })]);
     } else {
-      update(this.#screen, ["waiting", this.#open, client.connected, client.outage > 1000], () => [
-        this.#waiting(client),
-      ]);
+      update(
+        this.#screen,
+        ["waiting", this.#open, this.#isInviting(client), client.connected, client.outage > 1000],
+        () => [this.#waiting(client)],
+      );
     }
+  }
+
+  /** @param {Follower} client @returns {client is Seat} */
+  #isInviting(client) {
+    const { intended, table } = client.checker;
+    const isEmpty = table?.players.length === 1 && !table.closed;
+    return this.#open && isEmpty && intended.opening.type === "create" && !intended.opening.computer;
   }
 
   /** With the house away, the match is shown from the witness alone. @param {Follower} client */
@@ -95,15 +140,16 @@ export class TableScreen {
 
   /** @param {Follower} client */
   #waiting(client) {
-    const { opening } = client.checker.intended;
-    const inviting = this.#open && client instanceof Seat && opening.type === "create" && !opening.computer;
+    const { opening = {} } = client.checker.intended;
+    const inviting = this.#isInviting(client);
     const title = inviting
       ? "invite_title"
       : client.connected && opening.type !== "create"
         ? `waiting_${opening.type}`
         : "connecting";
     const card = html("div", { class: "card centred narrow" }, rosette(""), html("h1", {}, say(title)));
-    if (client.checker.table) card.append(html("p", { class: "note" }, describe(client.table.settings)));
+    const settings = client.checker.table?.settings ?? (client.connected && opening.settings);
+    if (settings) card.append(html("p", { class: "note" }, termsOf(settings)));
     if (inviting) {
       const box = html("div");
       client.invitation().then((link) => fill(box, copyBox(link, say("invitation"))));
@@ -124,21 +170,10 @@ export class TableScreen {
 
   /** @param {Follower} client */
   #shelve(client) {
-    const { table, closed } = client;
-    const seat = client.checker.seat ?? 0;
-    const verdict = findingOf(client)?.verdict ?? (closed ? "verified" : undefined);
-    const opponent = table.players.length === 2 ? playerName(table, 1 - seat) : "";
-    const summary = {
-      id: this.#id,
-      tableId: table.id,
-      settings: table.settings,
-      opponent,
-      score: [table.score[seat], table.score[1 - seat]],
-      forfeit: table.charged === undefined ? undefined : table.charged === seat ? "lost" : "won",
-      verdict,
-    };
-    if (this.#shelved !== JSON.stringify(summary))
-      shelve({ ...summary, closed: closed || verdict === "invalid", at: table.now });
-    this.#shelved = JSON.stringify(summary);
+    const summary = summaryOf(this.#id, client.table, client.checker.seat ?? 0);
+    const verdict = findingOf(client)?.verdict ?? (client.closed ? "verified" : undefined);
+    const state = JSON.stringify({ ...summary, verdict, at: 0 });
+    if (this.#shelved !== state) shelve({ ...summary, verdict, closed: summary.closed || verdict === "invalid" });
+    this.#shelved = state;
   }
 }

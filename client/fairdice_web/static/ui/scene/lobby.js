@@ -3,7 +3,7 @@
 import { CHAINS } from "../../core/tabletop/drand.js";
 import { button, field, html } from "../dom.js";
 import { language, say } from "../language.js";
-import { nameField } from "../lobby.js";
+import { admitsGuests, nameField, ticketsOnly } from "../lobby.js";
 import { rosette } from "../rosette.js";
 import { discard, shelvedScenes } from "../shelf.js";
 import { form } from "./form.js";
@@ -59,8 +59,7 @@ export function sceneLobby(found) {
     html("div", { class: "hero" }, rosette("d14b72e8a3095fc6217be940"), pitch),
     own.length > 0 &&
       html("section", { class: "card" }, html("h2", {}, say("your_scenes")), html("ul", { class: "shelf" }, ...own)),
-    founding,
-    watching,
+    ...(admitsGuests() ? [founding, watching] : [ticketsOnly()]),
   );
 }
 
@@ -83,7 +82,9 @@ function entry({ id, name, seat, closed, at }) {
     new Date(at).toLocaleDateString(language()),
     say(closed ? "scene_closed" : "scene_open"),
   ];
-  const remove = () => confirm(say("forget_scene_question")) && discard(id, "scene").then(() => item.remove());
+  const remove = () =>
+    confirm(say("forget_scene_question")) &&
+    discard(id, "scene").then(() => (item.matches(":only-child") ? item.closest("section") : item)?.remove());
   const link = html("a", { href: `#seat=${id}` }, html("strong", {}, name), html("small", {}, facts.join(" · ")));
   /** @type {HTMLElement} */
   const item = html("li", {}, link, button(say("forget"), remove));
