@@ -88,6 +88,7 @@ async def test_a_match_lost_on_time_is_listed_as_lost(device, site):
     await expect(page.locator("section", has_text="Past matches")).to_contain_text("You lost by forfeit")
 
 
+@pytest.mark.slow
 async def test_a_match_begins_only_once_its_creator_can_see_it(device, site):
     host = await device(site.url)
     invitation = await start(host, "friend", name="Ann")
@@ -103,6 +104,7 @@ async def test_a_match_begins_only_once_its_creator_can_see_it(device, site):
         await expect(page.locator(".board")).to_be_visible()
 
 
+@pytest.mark.slow
 async def test_nothing_is_offered_to_guests_where_there_are_none(device, tmp_path):
     async with Embedded(tmp_path / "house", guests=False, ticket_secret=SECRET, pages=pages(guests=False)) as house:
         page = await device(house.url)

@@ -1,10 +1,14 @@
 """What is served: its size, its headers, and how modules are joined."""
 
 import gzip
+import json
 import re
 import urllib.request
 
-from fairdice_web.site import pages
+import pytest
+
+from fairdice_web.bundling import bundle
+from fairdice_web.site import STATIC, pages, strings
 
 
 def test_a_players_first_load_is_two_small_files():
@@ -24,3 +28,22 @@ def test_pages_are_under_a_strict_policy(served):
             policy = reply.headers["Content-Security-Policy"]
             assert gzip.decompress(reply.read()).startswith(b"<!doctype html>")
         assert "default-src 'none'" in policy and "unsafe" not in policy and "*" not in policy
+
+
+def test_no_script_has_import_attributes():
+    assert [path for path, (_, body) in pages().items() if re.search(rb'" with \{', body)] == []
+
+
+def test_no_string_is_in_two_files():
+    keys = [key for path in STATIC.glob("strings/*.en.json") for key in json.loads(path.read_bytes())]
+    assert sorted(keys) == sorted(strings()["en"])
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [('import * as all from "./page.js";', "only named imports"), ('import { one } from "./page.js";', "import cycle")],
+)
+def test_a_module_that_cannot_be_joined_is_refused(tmp_path, source, complaint):
+    (tmp_path / "page.js").write_text(source)
+    with pytest.raises(ValueError, match=complaint):
+        bundle(tmp_path / "page.js", {})

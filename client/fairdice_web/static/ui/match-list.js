@@ -58,11 +58,15 @@ export class MatchList {
       const lost = some.map(({ id }) => this.#isLost(id));
       section.hidden = !some.length;
       // The time is left out, so that a move does not redraw a link under a finger.
-      update(section, [some.map((one) => ({ ...one, at: 0 })), lost], () => [
-        html("h2", {}, say(closed ? "past" : "in_progress")),
-        !closed && html("p", { class: "note" }, say("clocks_run")),
-        html("ul", { class: "shelf" }, ...some.map((one) => this.#entry(one))),
-      ]);
+      update(section, [some.map((one) => ({ ...one, at: 0 })), lost], () =>
+        section.hidden
+          ? []
+          : [
+              html("h2", {}, say(closed ? "past" : "in_progress")),
+              !closed && html("p", { class: "note" }, say("clocks_run")),
+              html("ul", { class: "shelf" }, ...some.map((one) => this.#entry(one))),
+            ],
+      );
     }
     this.#showStatuses();
   }
