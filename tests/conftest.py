@@ -1,5 +1,6 @@
 import gc
 import json
+import os
 import sys
 from types import SimpleNamespace
 
@@ -9,6 +10,9 @@ from hypothesis import HealthCheck, settings
 from fairdice_cli.main import main
 from tests.support.network import Embedded, Process
 from tests.support.postgres import Postgres
+
+for name in [name for name in os.environ if name.lower() in ("http_proxy", "all_proxy")]:
+    del os.environ[name]  # The tests' own requests go only to loopback.
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -86,7 +86,7 @@ def loaded_by(code):
 
 def test_the_real_server_loads_nothing_of_the_dishonest_one():
     loaded = loaded_by("import fairdice_cli.commands.serve")
-    assert "fairdice_server.house" in loaded and "fairdice_server.dishonest" not in loaded
+    assert "fairdice_server.rooms.registry" in loaded and "fairdice_server.dishonest" not in loaded
 
 
 def test_checking_a_proof_loads_no_heavy_library():

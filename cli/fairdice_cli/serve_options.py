@@ -12,11 +12,11 @@ from fairdice_web.site import pages
 from .arguments import Failure, beacon_key, between
 from .house_options import HouseParser
 
-_PER_ADDRESS = "for one address (default: {:,}, and no limit for this machine itself)"
+_PER_ADDRESS = "for one address (default: {:,}, and ten times that for this machine itself)"
 _LIMITS = {
     "connections": _PER_ADDRESS.format(USUAL_CONNECTIONS),
     "open_tables": _PER_ADDRESS.format(USUAL_OPEN_TABLES),
-    "request_rate": f"new connections a second, {_PER_ADDRESS.format(USUAL_REQUEST_RATE)}",
+    "request_rate": f"new connections and HTTP requests a second, {_PER_ADDRESS.format(USUAL_REQUEST_RATE)}",
     "download_rate": f"bytes of proofs and records a second, {_PER_ADDRESS.format(USUAL_DOWNLOAD_RATE)}",
     "message_rate": "a second, on one connection; anything but a play or a roll counts as more",
     "spectators": "at one table or scene",
@@ -38,6 +38,8 @@ def serve_parser(description: str | None) -> HouseParser:
     add("--guests", action="store_true", help="with tickets, let in those who have no ticket too")
     add("--no-computer", action="store_true", help="offer no computer opponent")
     add("--drain", metavar="SECONDS", type=between(0, 3600), default=0, help="serve on, not ready, after SIGTERM")
+    grace = "to return, at no cost, for a seat that a fault has disconnected (default: %(default)d)"
+    add("--grace", metavar="SECONDS", type=between(0, 3600), default=Config.grace, help=grace)
     add("--log", choices=("text", "json"), help="the log's form (default: text on a terminal, otherwise json)")
     add("--beacon-key", metavar="HEX", type=beacon_key, help="a test relay's key, in place of drand's")
     repeated = parser.add_argument_group("these may be repeated")
@@ -45,7 +47,7 @@ def serve_parser(description: str | None) -> HouseParser:
         ("--ticket-key", "FILE", str, "a site's public keys for its tickets, as PEM, a JWK or a JWKS"),
         ("--origin", "URL", _origin, "another site whose pages may connect, such as https://example.com"),
         ("--proxy", "NETWORK", str, "whose X-Forwarded-For is believed, or 'none' (default: this machine)"),
-        ("--metrics-from", "NETWORK", str, "who may read /metrics, or 'none' (default: this machine)"),
+        ("--metrics-from", "NETWORK", str, "who may read /metrics, such as 127.0.0.1 (default: nobody)"),
         ("--relay", "URL", _relay, "a drand relay (default: four public ones)"),
     ):
         repeated.add_argument(flag, metavar=metavar, type=kind, action="append", default=[], help=summary)
@@ -72,8 +74,8 @@ def config_from(options: argparse.Namespace) -> Config:
         port=options.port,
         tls=_tls(options.tls_cert, options.tls_key),
         origins=tuple(options.origin),
-        proxies=_networks(options.proxy, Config.proxies),
-        metrics_from=_networks(options.metrics_from, Config.metrics_from),
+        proxies=_networks(options.proxy) if options.proxy else None,
+        metrics_from=_networks(options.metrics_from),
         ticket_secret=None if options.ticket_secret is None else _text_in(options.ticket_secret, "--ticket-secret"),
         ticket_key=tuple(_text_in(path, "--ticket-key") for path in options.ticket_key),
         guests=options.guests or None,
@@ -81,6 +83,7 @@ def config_from(options: argparse.Namespace) -> Config:
         relays=tuple(options.relay) or Config.relays,
         beacon_key=options.beacon_key,
         pages=pages(),
+        grace=options.grace,
         greeting_timeout=options.max_handshake,
     )
 
@@ -99,8 +102,8 @@ def _relay(text: str) -> str:
     return text
 
 
-def _networks(given: list[str], usual: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(network for network in given if network != "none") if given else usual
+def _networks(given: list[str]) -> tuple[str, ...]:
+    return tuple(network for network in given if network != "none")
 
 
 def _text_in(path: str, flag: str) -> bytes:

@@ -108,6 +108,12 @@ class Tag(Message, frozen=True):
     tag: TagText
 
 
+class Offered(Message, frozen=True):
+    """For a seat at a closed table that asked with `?notices=rematch`: which seats are waiting for a rematch."""
+
+    seats: tuple[bool, bool]
+
+
 class Error(Message, frozen=True):
     """`step` is that of the refused command. For a repeat, `result` is the event that the first copy gave."""
 
@@ -119,7 +125,7 @@ class Error(Message, frozen=True):
 
 AnyOpening = Create | Join | Match | Rematch | Found | Enter | Resume | Watch
 FromClient = AnyOpening | Attest | Ping | Guide | Peek | AnyCommand | AnySceneCommand
-Notice = Hello | Waiting | Welcome | Presence | Time | Tag | Receipt | Guidance | Shown | Error
+Notice = Hello | Waiting | Welcome | Presence | Time | Tag | Offered | Receipt | Guidance | Shown | Error
 FromHouse = Notice | AnyEvent | OwnSceneEvent
 
 

@@ -13,7 +13,8 @@ from .beacons import PUBLIC_RELAYS
 Page = tuple[Mapping[str, str], bytes]  # Its headers and its body.
 
 LOOPBACK = ("127.0.0.0/8", "::1")
-USUAL_CONNECTIONS = 1000
+LOCAL_SHARE = 10  # This machine gets so many times the usual limits. It may be a proxy, so it is never exempt.
+USUAL_CONNECTIONS = 2000
 USUAL_OPEN_TABLES = 500
 USUAL_REQUEST_RATE = 200
 USUAL_DOWNLOAD_RATE = 2_000_000
@@ -29,10 +30,10 @@ def wall_clock() -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    # For one address. None is the usual limit, from which this machine's own programs are exempt.
+    # For one address. None is the usual limit.
     connections: int | None = None
     open_tables: int | None = None
-    request_rate: int | None = None  # New connections a second. Ten seconds' worth may come at once.
+    request_rate: int | None = None  # New connections and HTTP requests a second. Ten seconds' worth may come at once.
     download_rate: int | None = None  # Bytes of proofs and records a second, likewise.
 
     message_rate: int = 10_000  # A second, on one connection. Anything but a play or a roll counts as fifty.
@@ -52,8 +53,8 @@ class Config:
     port: int = 8765
     tls: SSLContext | None = None
     origins: tuple[str, ...] = ()  # Sites, other than this server itself, whose pages may connect.
-    proxies: tuple[str, ...] = LOOPBACK  # Networks whose X-Forwarded-For is believed.
-    metrics_from: tuple[str, ...] = LOOPBACK
+    proxies: tuple[str, ...] | None = None  # Networks whose X-Forwarded-For is believed. By default, this machine.
+    metrics_from: tuple[str, ...] = ()  # Networks that may read /metrics.
     ticket_secret: bytes | None = field(default=None, repr=False)  # Shared with the site, for HS256.
     ticket_key: bytes | tuple[bytes, ...] = ()  # The site's public keys: the text of PEM, JWK or JWKS files.
     guests: bool | None = None  # Whether anyone may play without a ticket. By default, only if it takes no tickets.
@@ -62,9 +63,10 @@ class Config:
     beacon_key: str | None = None  # A test chain's. No client or verifier trusts it unless told to.
     pages: Mapping[str, Page] = field(default_factory=dict)  # Fixed files to serve, by path.
     call_computer: Callable[[Invitation], None] | None = None  # Asks the house's own bot to take a seat.
-    clock: Callable[[], int] = wall_clock  # Milliseconds since 1970.
+    clock: Callable[[], int] | None = None  # For tests: milliseconds since 1970, in place of the house's own clock.
     keepalive: float = 20.0  # Seconds of silence before a ping. Twice as long, and the connection is dropped.
     greeting_timeout: float = 10.0  # Seconds for the handshake, and again for the opening message.
+    grace: float = 60.0  # Seconds that a seat has to return, at no cost, after a fault has disconnected it.
     linger: float = 60.0  # Seconds for which a table that nobody follows stays in memory.
 
     @property

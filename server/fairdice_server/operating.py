@@ -9,14 +9,13 @@ from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from fairdice_protocol.log.digest import heading_of
+from fairdice_protocol.kinds import kind_of
 from fairdice_protocol.log.errors import RuleError
-from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.state import Table
+from fairdice_protocol.log.state import LogState
 
 from .config import CannotStart
-from .keys import Keys
 from .storage.base import MOVED, Rows, Store, StoreFailed
+from .storage.keys import Keys
 from .storage.opening import open_store, sqlite_path
 
 
@@ -29,13 +28,12 @@ async def opened(data: Path, url: str | None, *, visiting: bool) -> AsyncIterato
         await store.close()
 
 
-async def open_logs(store: Store) -> AsyncIterator[tuple[str, Table | Scene | None]]:
+async def open_logs(store: Store) -> AsyncIterator[tuple[str, LogState | None]]:
     """Each open table and scene, or None where its log is damaged."""
     for table_id in await store.open_tables():
         if stored := (await store.read({table_id: 0})).get(table_id):
             try:
-                is_scene = heading_of(stored.events[0]).is_scene
-                yield table_id, (Scene.replay if is_scene else Table.replay)(stored.events, audit=False)
+                yield table_id, kind_of(stored.events[0]).state.replay(stored.events, audit=False)
             except RuleError:
                 yield table_id, None
 

@@ -141,7 +141,12 @@ async def test_tls_settings_from_the_environment_metrics_logs_and_draining(tmp_p
         "FAIRDICE_TLS_KEY": "key.pem",
         "FAIRDICE_TICKET_SECRET": "secret",
     }
-    settings = {"FAIRDICE_DRAIN": "2", "FAIRDICE_PORT": "1", "FAIRDICE_GUESTS": "no"}
+    settings = {
+        "FAIRDICE_DRAIN": "2",
+        "FAIRDICE_PORT": "1",
+        "FAIRDICE_GUESTS": "no",
+        "FAIRDICE_METRICS_FROM": "127.0.0.1",
+    }
     for name, value in ({name: str(tmp_path / file) for name, file in files.items()} | settings).items():
         monkeypatch.setenv(name, value)
     served = Process(tmp_path / "house").start()

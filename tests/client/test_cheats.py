@@ -88,17 +88,19 @@ async def test_an_honest_script_raises_no_alarm():
 
 @pytest.mark.parametrize("scheme", ["sealed", "blind"])
 async def test_a_house_that_reuses_its_ids_and_its_secret_cannot_repeat_the_dice(scheme, monkeypatch):
-    monkeypatch.setattr(crooked_tables, "secrets", SimpleNamespace(token_bytes=bytes))
+    no_randomness = SimpleNamespace(token_bytes=bytes, token_hex=lambda size: "00" * size)
+    for module in ("dishonest.table", "rooms.registry", "storage.keys"):
+        monkeypatch.setattr(f"fairdice_server.{module}.secrets", no_randomness)
     games = []
-    async with DishonestHouse(Cheat) as house:
-        for _ in range(2):
-            async with (
-                fairdice.create(house.url, Settings(scheme=scheme), player_id=UUID(int=1)) as first,
-                fairdice.join(first.invitation, player_id=UUID(int=2)) as second,
-            ):
-                await roll_in_turn((first, second), 0, 12)
-                await first.stop()
-                games += (await second.result()).proofs
+    for _ in range(2):
+        async with (
+            DishonestHouse(Cheat) as house,
+            fairdice.create(house.url, Settings(scheme=scheme), player_id=UUID(int=1)) as first,
+            fairdice.join(first.invitation, player_id=UUID(int=2)) as second,
+        ):
+            await roll_in_turn((first, second), 0, 12)
+            await first.stop()
+            games += (await second.result()).proofs
     one, other = games
     assert one["gameId"] == other["gameId"]
     assert (one["commitment"] == other["commitment"]) is (scheme == "sealed")  # A blind seal binds the seats' tips.

@@ -202,23 +202,23 @@ async def test_a_house_that_hides_another_roll_than_was_asked_for_is_caught_at_o
 async def test_a_roll_forged_in_a_members_name_is_caught(house):
     async with company(house) as (master, player):
         thief = await Wire.dial(house.url)
-        room = house.server.house.rooms[master.scene.id]
+        room = house.server.rooms.live[master.scene.id]
         room.dealer.decide(1, dealing.commands.Throw(room.dealer.state.steps[1], thief.token, "d20"), 0)
-        house.server.house.ledger.changed(room)
+        house.server.pending.changed(room)
         with pytest.raises(HouseCaught, match="forged_decision"):
             await player.result()
 
 
 async def test_a_roll_that_was_refused_cannot_be_logged_after_all(house):
     async with company(house) as (master, player):
-        room = house.server.house.rooms[master.scene.id]
+        room = house.server.rooms.live[master.scene.id]
         dealer, room.dealer = room.dealer, None
-        house.server.house.rooms.pop(room.id)
+        house.server.rooms.live.pop(room.id)
         with pytest.raises(Refused):
             await player.throw("d20")
         room.dealer = dealer
         dealer.decide(1, player._checker.sent[0].command, 0)
-        house.server.house.ledger.changed(room)
+        house.server.pending.changed(room)
         with pytest.raises(HouseCaught, match="forged_decision"):
             await player.result()
 

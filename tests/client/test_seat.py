@@ -13,7 +13,7 @@ from fairdice_client.bots.duel import duel
 from fairdice_client.bots.habits import HABITS
 from fairdice_client.following.reconnect import pause_before_retry
 from fairdice_protocol.table import actions
-from fairdice_server.keys import Keys
+from fairdice_server.storage.keys import Keys
 from tests.support.network import Embedded, get, roll_in_turn, two_seats
 
 both_schemes = pytest.mark.parametrize("scheme", ["sealed", "blind"])
@@ -220,8 +220,8 @@ async def test_a_key_is_pinned_and_followed_through_its_replacement(house, tmp_p
     ):
         with pytest.raises(fairdice.UntrustedHouse):
             await way_in.__aenter__()
-    assert not house.server.house.rooms
-    async with fairdice.create(house.url, house_key=house.server.house.keys.current.public):
+    assert not house.server.rooms.live
+    async with fairdice.create(house.url, house_key=house.server.house_key):
         pass
 
 

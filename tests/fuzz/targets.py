@@ -44,7 +44,6 @@ from fairdice_protocol.tabletop.notation.parsing import MAX_LENGTH, parse
 from fairdice_protocol.tabletop.notation.rolling import roll
 from fairdice_protocol.tabletop.notation.stream import Stream
 from fairdice_protocol.tabletop.rounds.derivation import digest
-from fairdice_server.network.repeats import first_result
 from tests.support.scenes import Stage
 from tests.support.tables import KEY, Bench
 
@@ -75,7 +74,7 @@ def messages(data):
                 with suppress(RuleError):
                     guidance(bench.table, seat, replace(message, step=bench.table.step))
         elif isinstance(message, Command):
-            first_result(bench.table.log.events, 0, message)
+            bench.table.result_of(bench.table.log.events, 0, message)
             current = replace(message, game=bench.place[0], step=bench.place[1])  # Or nearly all would be stale.
             any(_is_accepted(bench, seat, command) for command in (message, current) for seat in (0, 1, None))
     bench.audited()

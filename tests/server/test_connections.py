@@ -59,7 +59,7 @@ async def test_rubbish_gets_a_typed_error_and_changes_nothing(house):
 async def test_a_bad_opening_names_its_cause_and_opens_nothing(house, fields, code, cause):
     error = await (await Wire.dial(house.url)).open("create", **{"settings": {}, **fields})
     assert error["code"] == code and cause in error["message"]
-    assert not house.server.house.rooms
+    assert not house.server.rooms.live
 
 
 async def test_an_oversized_message_ends_only_its_own_connection(house):
@@ -92,7 +92,7 @@ async def test_a_connection_that_never_gets_to_a_table_is_dropped(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "request_", [b"\x16\x03\x01 \r\n\r\n", b"POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}", b"GET /" + b"a" * 9000]
+    "request_", [b"\x16\x03\x01 \r\n\r\n", b"POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}", b"GET /" + b"a" * 17_000]
 )
 async def test_bad_http_is_closed_and_harms_nothing(house, request_, caplog):
     reader, writer = await asyncio.open_connection("127.0.0.1", house.port)
@@ -106,7 +106,7 @@ async def test_a_client_that_stops_reading_is_dropped_at_no_cost_in_memory(tmp_p
     async with Embedded(tmp_path, keepalive=1, limits=Limits(message_rate=10**6)) as house:
         first, second = await seat_two(house.url, rules={"referee": "dice", "turns": "either"})
         step = await prepare([first, second])
-        stalled = house.server.house.rooms[first.table_id].seats[1].transport
+        stalled = house.server.rooms.live[first.table_id].seats[1].peer.transport
         stalled.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
         second.socket.transport.pause_reading()
         largest = 0

@@ -163,11 +163,13 @@ async def test_a_taken_port_is_a_clear_error(house, tmp_path):
 @pytest.mark.parametrize("scheme", ["sealed", "blind"])
 async def test_no_frame_log_line_metric_or_stored_byte_of_a_live_game_holds_a_secret(house, caplog, tmp_path, scheme):
     caplog.set_level(logging.DEBUG)
+    house.config["metrics_from"] = ("127.0.0.1",)
+    await house.restart()
     async with two_seats(house.url, Settings(scheme=scheme)) as seats:
         await roll_in_turn(seats, 0, 4)
         seats[0].reconnect()
         await seats[0].receipt()
-        table, own = seats[0].table, house.server.house.rooms[seats[0].table.id].dealer.secrets["house"]
+        table, own = seats[0].table, house.server.rooms.live[seats[0].table.id].dealer.secrets["house"]
         hidden = [own, *(bytes.fromhex(seat.token) for seat in seats)]
         if scheme == "blind":
             for party, last in enumerate([seats[0]._checker.secrets[1], seats[1]._checker.secrets[1], own]):

@@ -109,7 +109,7 @@ class Interleavings(RuleBasedStateMachine):
                 await asyncio.sleep(0)
             survivor = self.folder / str(int(self.house.data.name) + 1)
             shutil.copytree(self.house.data, survivor)
-            for connection in list(self.house.server.connections):
+            for connection in list(self.house.server.sockets.connections):
                 connection.abort()
             await self.house.stop()
             self.house.data = survivor

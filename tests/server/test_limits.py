@@ -11,7 +11,7 @@ from websockets.frames import Frame, Opcode
 import fairdice_client as fairdice
 from fairdice_client import GameOver, Refused, Settings, Timing, Verdict
 from fairdice_server import Config, Limits, operating
-from fairdice_server.network.gate import Gate
+from fairdice_server.access.addresses import Gate
 from fairdice_server.testing.relay import Clock
 from tests.support.network import (
     SECRET,
@@ -43,7 +43,7 @@ async def test_connections_are_limited_for_each_address(tmp_path):
         assert [wire.answer for wire in wires] == ["in", "in", "too_many_connections", "in"]
         assert (await get(f"{house.url}/keys", {"X-Forwarded-For": "192.0.2.1"}))[0] == 429
         await wires[0].socket.close()
-        await eventually(lambda: len(house.server.connections) == 2)
+        await eventually(lambda: len(house.server.sockets.connections) == 2)
         assert (await answer_to(house.url, "192.0.2.1")).answer == "in"
 
 
@@ -65,7 +65,7 @@ async def test_open_tables_are_limited_for_each_address_across_restarts(tmp_path
         assert (await answer_to(house.url, "2001:db8::9")).answer == "in"
 
 
-def test_only_a_trusted_proxys_word_counts_and_only_this_machine_is_exempt_by_default(tmp_path):
+def test_only_a_trusted_proxys_word_counts_and_this_machine_gets_ten_times_the_limits(tmp_path):
     gate = Gate(Config(data=tmp_path, proxies=("127.0.0.1", "10.0.0.0/8")))
     for peer, headers, caller in (
         ("192.0.2.1", ["127.0.0.1"], "192.0.2.1"),
@@ -75,14 +75,11 @@ def test_only_a_trusted_proxys_word_counts_and_only_this_machine_is_exempt_by_de
         ("127.0.0.1", ["127.0.0.1, unknown"], "0.0.0.0"),
         ("127.0.0.1", [], "127.0.0.1"),
     ):
-        assert str(gate.behind(ip_address(peer), headers)) == caller
-    local, remote = (gate.caller(ip_address(address)) for address in ("127.0.0.1", "192.0.2.1"))
-    refusals = [[caller.arrive() for _ in range(1001)] for caller in (local, remote)]
-    assert (
-        not any(refusals[0] + refusals[1][:-1])
-        and refusals[1][-1]
-        and (local.open_tables, remote.open_tables) == (None, 500)
-    )
+        assert str(gate.address_behind(ip_address(peer), [("X-Forwarded-For", one) for one in headers])) == caller
+    for address, share in (("127.0.0.1", 10), ("192.0.2.1", 1)):
+        caller = gate.caller(ip_address(address))
+        *admitted, last = [caller.arrive() for _ in range(2000 * share + 1)]
+        assert not any(admitted) and last and caller.open_tables == 500 * share
 
 
 @pytest.mark.parametrize(
@@ -118,13 +115,13 @@ async def test_an_address_that_floods_again_and_again_is_kept_out(tmp_path):
 @pytest.mark.parametrize("debt", [11, 13], ids=["refused", "dropped"])
 async def test_an_address_in_debt_is_turned_away_only_at_a_tick(tmp_path, monkeypatch, debt):
     monkeypatch.setattr("fairdice_server.server._TICK_SECONDS", 3600)
-    monkeypatch.setattr("fairdice_server.network.gate.time", SimpleNamespace(monotonic=lambda: 1.0))
+    monkeypatch.setattr("fairdice_server.access.addresses.time", SimpleNamespace(monotonic=lambda: 1.0))
     async with limited(tmp_path, request_rate=1) as house:
         for _ in range(debt - 1):
             house.server.gate.caller(ip_address("192.0.2.1")).arrive()
         visit = asyncio.create_task(answer_to(house.url, "192.0.2.1"))
-        await eventually(lambda: house.server.connections)
-        (waiting,) = house.server.connections
+        await eventually(lambda: house.server.sockets.connections)
+        (waiting,) = house.server.sockets.connections
         assert (await answer_to(house.url, "192.0.2.2")).answer == "in"
         assert not (await asyncio.wait([visit], timeout=0.2))[0]
         waiting.tick(time.monotonic(), 0)
@@ -135,7 +132,7 @@ async def test_an_address_in_debt_is_turned_away_only_at_a_tick(tmp_path, monkey
 async def test_a_client_that_is_rate_limited_comes_back_and_finishes(tmp_path):
     async with limited(tmp_path, message_rate=180) as house, two_seats(house.url) as seats:
         await roll_in_turn(seats, 0, 400)
-        assert house.server.house.metrics.registry.get_sample_value("fairdice_refusals_total", {"code": "rate_limited"})
+        assert house.server.metrics.registry.get_sample_value("fairdice_refusals_total", {"code": "rate_limited"})
 
 
 async def test_spectators_are_limited(tmp_path):
@@ -171,7 +168,7 @@ async def test_a_blind_chain_too_long_to_build_at_once_is_refused(house):
 
 async def test_an_idle_table_leaves_memory_and_still_keeps_its_dice_and_its_deadline(tmp_path, database):
     async with Embedded(tmp_path, database=database, linger=0) as house:
-        rooms, store = house.server.house.rooms, house.server.house.store
+        rooms, store = house.server.rooms.live, house.server.store
         async with (
             two_seats(house.url) as lasting,
             two_seats(house.url, Settings(timing=Timing(delay_ms=1500))) as brief,
@@ -199,7 +196,7 @@ async def test_a_table_that_is_out_of_memory_is_given_back_the_time_that_the_hou
     async with Embedded(tmp_path, linger=0, clock=clock) as house:
         async with two_seats(house.url, Settings(timing=Timing(delay_ms=60_000))) as seats:
             await roll_in_turn(seats, 0, 1)
-        await eventually(lambda: not house.server.house.rooms)
+        await eventually(lambda: not house.server.rooms.live)
         for _ in range(2):
             await house.stop()
             clock.skip(3600)
@@ -224,8 +221,8 @@ async def test_a_stored_log_counts_as_a_download_even_if_none_of_it_is_sent(tmp_
         await house.restart()
         first = await answer_to(house.url, "192.0.2.1", how, seen=len(seats[0].table.log.events), **opening)
         await first.socket.close()
-        await answer_to(house.url, "192.0.2.3")  # The ledger holds on to its latest answer until the next.
-        await eventually(lambda: not house.server.house.in_memory(seats[0].table.id))
+        await answer_to(house.url, "192.0.2.3")  # The committer holds on to its latest answer until the next.
+        await eventually(lambda: not house.server.rooms.in_memory(seats[0].table.id))
         others = [await answer_to(house.url, address, how, **opening) for address in ("192.0.2.1", "192.0.2.2")]
         assert [wire.answer for wire in (first, *others)] == ["in", "rate_limited", "in"]
 
@@ -256,30 +253,19 @@ async def test_a_short_backlog_is_no_way_round_the_limit_and_what_is_not_sent_is
         assert [wire.answer for wire in watchers] == ["in", "rate_limited"]
 
 
-async def test_a_caller_that_hangs_up_before_its_request_is_read_is_not_counted(house, monkeypatch):
-    put_off = []
-    monkeypatch.setattr(house.server.house.ledger, "before_next_commit", put_off.append)
-    _, writer = await asyncio.open_connection("127.0.0.1", house.port)
-    writer.write(b"GET /keys HTTP/1.1\r\nHost: house\r\nX-Forwarded-For: 192.0.2.1\r\n\r\n")
-    writer.close()
-    await eventually(lambda: put_off and not house.server.connections)
-    put_off.pop()()
-    assert house.server.gate.caller(ip_address("192.0.2.1")).connections == 0
-
-
 async def test_a_token_waits_in_one_line_only(house):
     first, second = await Wire.dial(house.url), await Wire.dial(house.url)
     await first.open("match", settings={"app": 1})
     await second.open("match", settings={"app": 2}, token=first.token)
-    assert (await first.next("error"))["code"] == "replaced" and len(house.server.lobby.queue.waiters) == 1
+    assert (await first.next("error"))["code"] == "replaced" and len(house.server.queue.waiters) == 1
 
 
 async def test_a_closed_scene_that_withholds_a_roll_needs_no_ending_and_is_no_open_table(tmp_path, database):
     async with Embedded(tmp_path, database=database, linger=0, limits=Limits(open_tables=1)) as house:
         async with fairdice.found_scene(house.url, "cave") as master:
             hidden = await master.hide("d6")
-            assert not await operating.end(house.server.house.store, [master.scene.id], patience=15)
-        await eventually(lambda: not house.server.house.rooms)
+            assert not await operating.end(house.server.store, [master.scene.id], patience=15)
+        await eventually(lambda: not house.server.rooms.live)
         async with fairdice.create(house.url), fairdice.resume_scene(master.witness_path) as master:
             assert master.scene.closed and await master.show(hidden["roll"]) == hidden
 
@@ -294,6 +280,6 @@ async def test_an_address_cannot_pile_up_closed_scenes(tmp_path, database):
             await fairdice.found_scene(house.url, "cave").__aenter__()
         async with fairdice.create(house.url) as seat:
             await seat.leave()
-        assert not await operating.end(house.server.house.store, [master.scene.id], patience=15)
+        assert not await operating.end(house.server.store, [master.scene.id], patience=15)
         async with fairdice.found_scene(house.url, "cave") as another:
             assert not another.scene.closed

@@ -14,9 +14,9 @@ from fairdice_client import DiceRules, Refused, SceneSettings, Settings, Timing,
 from fairdice_client.bots.bot import Bot
 from fairdice_protocol.table.invitation import invitation_for
 from fairdice_server import CannotStart
-from fairdice_server.keys import Keys
-from fairdice_server.neighbours import Neighbours
-from fairdice_server.storage.company import Company
+from fairdice_server.rooms.cluster import Cluster
+from fairdice_server.storage.cluster import ClusterStore
+from fairdice_server.storage.keys import Keys
 from tests.support.network import (
     FAIRDICE,
     SECRET,
@@ -48,7 +48,7 @@ async def apart(stack, nodes, settings=None):
 
 
 def lost_races(nodes):
-    return sum(node.server.house.metrics.registry.get_sample_value("fairdice_lost_races_total") for node in nodes)
+    return sum(node.server.metrics.registry.get_sample_value("fairdice_lost_races_total") for node in nodes)
 
 
 async def test_matches_are_played_across_nodes_and_counted_once(nodes):
@@ -70,10 +70,10 @@ async def test_matches_are_played_across_nodes_and_counted_once(nodes):
 
 
 async def test_with_every_notice_lost_polling_finds_events_and_presence(nodes, monkeypatch):
-    async def deaf(company, *hearers):
-        company.close()
+    async def deaf(cluster, *hearers):
+        cluster.close()
 
-    monkeypatch.setattr(Company, "listen", deaf)
+    monkeypatch.setattr(ClusterStore, "listen", deaf)
     for node in nodes:
         await node.restart()
     async with AsyncExitStack() as stack:
@@ -98,7 +98,7 @@ async def test_the_queue_pairs_everyone_once_and_a_rematch_crosses_nodes(nodes):
     async with AsyncExitStack() as stack:
         seats = await asyncio.gather(*(stack.enter_async_context(fairdice.match(nodes[n % 2].url)) for n in range(14)))
         assert sorted(seat.number for seat in seats) == [0] * 7 + [1] * 7
-        assert len(await nodes[0].server.house.store.open_tables()) == len({seat.table.id for seat in seats}) == 7
+        assert len(await nodes[0].server.store.open_tables()) == len({seat.table.id for seat in seats}) == 7
         pair = await apart(stack, nodes)
         await pair[0].leave()
         await pair[1].result()
@@ -120,7 +120,7 @@ async def test_races_for_an_invitation_a_token_and_a_tickets_table_have_one_winn
         assert len({one["tableId"] for one in answers if one["type"] == "welcome"}) == 1
         _, answers = await at_both("enter", ticket=ticket(table=n))
         assert sorted(one.get("code", "in") for one in answers) == ["in", "seat_taken"]
-    assert len(await nodes[0].server.house.store.open_tables()) == 12 and lost_races(nodes)
+    assert len(await nodes[0].server.store.open_tables()) == 12 and lost_races(nodes)
 
 
 async def test_a_race_to_take_a_seat_over_has_one_winner(nodes):
@@ -135,10 +135,10 @@ async def test_a_race_to_take_a_seat_over_has_one_winner(nodes):
 
 @pytest.fixture
 def unshared_presence(monkeypatch):
-    async def nothing(neighbours):
+    async def nothing(cluster):
         pass
 
-    monkeypatch.setattr(Neighbours, "_share_presence", nothing)
+    monkeypatch.setattr(Cluster, "_tell", nothing)
 
 
 @pytest.mark.parametrize("next_to_act", ["old", "new", "new, to stop"])
@@ -183,7 +183,7 @@ async def test_a_take_over_displaces_the_old_token_even_on_a_newer_connection(no
 async def test_a_repeated_take_over_is_not_welcomed_on_a_token_that_lost_its_race(nodes, monkeypatch):
     holder, taker, again, rival = [await Wire.dial(nodes[n].url) for n in (0, 1, 1, 0)]
     await holder.open("create", settings={})
-    house, free = nodes[1].server.house, asyncio.Event()
+    house, free = nodes[1].server, asyncio.Event()
 
     def held_back(work, seconds):
         async def later(*arguments):
@@ -195,11 +195,11 @@ async def test_a_repeated_take_over_is_not_welcomed_on_a_token_that_lost_its_rac
 
     monkeypatch.setattr(house.store, "commit", held_back(house.store.commit, 0))
     await taker.send("resume", version=1, token=taker.token, previous=holder.token)
-    await eventually(lambda: house.ledger.unstored_passes)
+    await eventually(lambda: house.pending.grants)
     await taker.socket.close()
     assert (await rival.open("resume", previous=holder.token))["type"] == "welcome"
     await rival.socket.close()
-    monkeypatch.setattr(house.store, "read_pass", held_back(house.store.read_pass, 0.1))
+    monkeypatch.setattr(house.store, "query", held_back(house.store.query, 0.1))
     asyncio.get_running_loop().call_later(0.1, free.set)
     assert (await again.open("resume", token=taker.token, previous=holder.token)).get("code") == "replaced"
 
@@ -209,7 +209,7 @@ async def test_a_deadline_is_kept_by_a_node_that_never_saw_the_table(nodes):
     table = (await wire.open("create", settings={"timing": {"joinMs": 700}}))["tableId"]
     await nodes[0].stop()
     async with asyncio.timeout(15):
-        while await nodes[1].server.house.store.open_tables():
+        while await nodes[1].server.store.open_tables():
             await asyncio.sleep(0.1)
     record = (await get(f"{nodes[1].url}/records/{table}"))[1]
     assert b"abandoned" in record and b"paused" not in record

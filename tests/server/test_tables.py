@@ -29,7 +29,7 @@ async def test_a_repeated_create_opens_one_table(house):
         *(wire.open("create", settings={}) for wire in (first, second)), return_exceptions=True
     )
     assert any(isinstance(welcome, dict) and welcome["type"] == "welcome" for welcome in welcomes)
-    assert len(house.server.house.rooms) == 1
+    assert len(house.server.rooms.live) == 1
 
 
 async def test_a_public_id_takes_no_seat_and_a_token_moves_it(house):
@@ -116,7 +116,7 @@ async def test_proofs_and_records_are_served_only_once_play_has_ended(house):
     rolled = await wires[0].next("rolled")
     await wires[0].send("stop", game=1, step=rolled["n"])
     await wires[0].next("signed")
-    assert not house.server.house.rooms
+    assert not house.server.rooms.live
     await house.restart()
     assert check_proof(json.loads((await get(proof_url))[1])).dice == [tuple(rolled["dice"])]
     assert json.loads((await get(record_url))[1])["events"] == events_in(wires[0])
@@ -139,10 +139,11 @@ async def test_a_game_abandoned_at_any_stage_ends_with_a_proof_that_verifies(hou
 
     games = await asyncio.gather(*map(abandon, range(6)))
     if restart:
+        house.config["grace"] = 0.5
         await house.restart()
-        assert len(await house.server.house.store.open_tables()) == 6
+        assert len(await house.server.store.open_tables()) == 6
     async with asyncio.timeout(15):
-        while await house.server.house.store.open_tables():
+        while await house.server.store.open_tables():
             await asyncio.sleep(0.05)
     charged = []
     for stage, (game_id, table_id) in enumerate(games):

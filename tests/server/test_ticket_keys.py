@@ -10,7 +10,7 @@ from jwt.algorithms import OKPAlgorithm, get_default_algorithms
 
 from fairdice_protocol.log.errors import RuleError
 from fairdice_server import CannotStart
-from fairdice_server.lobby.tickets import TicketChecker
+from fairdice_server.access.tickets import TicketChecker
 from tests.support.network import SECRET, Process, Wire, ticket
 
 MAKERS = {

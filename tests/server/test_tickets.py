@@ -7,6 +7,8 @@ import pytest
 
 import fairdice_client as fairdice
 from fairdice_client import Device, HouseCaught, Refused, Verdict, sync
+from fairdice_server.access.grants import digest_of
+from fairdice_server.roles import SPECTATOR
 from tests.support.network import SECRET, Embedded, Wire, get, roll_in_turn, ticket, two_seats
 
 HOSTED = {"rules": {"referee": "dice", "turns": "host"}}
@@ -72,7 +74,7 @@ async def test_a_bad_ticket_names_its_cause_and_opens_nothing(site):
     ):
         code, message = await refusal(site.url, text)
         assert code == "bad_ticket" and cause in message, (cause, message)
-    assert not site.server.house.rooms
+    assert not site.server.rooms.live
 
 
 async def test_a_ticket_that_disagrees_with_its_table_is_refused(site):
@@ -101,16 +103,17 @@ async def test_guests_are_off_unless_turned_on_and_never_see_a_sites_table(site)
 async def test_a_guest_cannot_slip_in_as_a_ticket_opens_the_table(site, monkeypatch):
     site.config["guests"] = True
     await site.restart()
-    house, read = site.server.house, site.server.house.store.read
+    server, read = site.server, site.server.store.read
+    claims = server.tickets.check(ticket())
 
     async def opened_meanwhile(firsts):
         monkeypatch.undo()
-        site.server.lobby._open_for(site.server.lobby._tickets.check(ticket()), "terms")
+        room, _ = server.rooms.open(claims.terms, claims.table_id)
+        server.pending.grant(room, digest_of("ticketed", room.id), SPECTATOR)
         return await read(firsts)
 
-    monkeypatch.setattr(house.store, "read", opened_meanwhile)
-    table_id = site.server.lobby._tickets.check(ticket()).table_id
-    assert (await (await Wire.dial(site.url)).open("watch", tableId=table_id))["code"] == "ticket_required"
+    monkeypatch.setattr(server.store, "read", opened_meanwhile)
+    assert (await (await Wire.dial(site.url)).open("watch", tableId=claims.table_id))["code"] == "ticket_required"
 
 
 async def test_a_seat_outlives_its_ticket_and_another_device_must_ask_to_take_it(site, tmp_path):
@@ -137,12 +140,12 @@ async def test_a_seat_outlives_its_ticket_and_another_device_must_ask_to_take_it
 
 
 async def test_a_client_holds_the_house_to_its_ticket(site, monkeypatch):
-    honest = site.server.lobby._tickets.check
+    honest = site.server.tickets.check
     for change, code in (
         ({"settings": {"app": 1}}, "settings_changed"),
         ({"players": ["ada", "eve"]}, "seats_swapped"),
     ):
-        monkeypatch.setattr(site.server.lobby._tickets, "check", lambda text: honest(ticket(table=code, **change)))  # noqa: B023
+        monkeypatch.setattr(site.server.tickets, "check", lambda text: honest(ticket(table=code, **change)))  # noqa: B023
         with pytest.raises(HouseCaught, match=code):
             await fairdice.enter(site.url, ticket(table=code)).__aenter__()
 

@@ -14,6 +14,7 @@ from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
 from fairdice_web.site import pages
 from tests.support.browsing import AUTOPLAY, assert_accessible, download, start
+from tests.support.network import eventually
 from tests.support.promises import PROMISES
 from tests.web.node import in_node
 
@@ -75,7 +76,7 @@ async def cheated(device, name):
         page = await device(house.url)
         await page.clock.install()
         await start(page, "anyone", scheme="sealed")
-        await page.wait_for_selector(".note:text('One game')")
+        await eventually(lambda: house.server.queue.waiters)
         async with fairdice.match(house.url, Settings(rules=preset("hypergammon", 1))) as seat:
             opponent = asyncio.create_task(Bot().play(seat))
             page.playing = await page.evaluate(AUTOPLAY)

@@ -178,9 +178,9 @@ async def test_a_forged_roll_and_a_swapped_hidden_roll_are_caught(stage, device,
     await expect(player.locator("[data-list=members] li")).to_have_text(
         ["Game masterhere", "Player 1away", "AdaYouhere"]
     )
-    (room,) = stage.server.house.rooms.values()
+    (room,) = stage.server.rooms.live.values()
     room.dealer.decide(2, commands.Throw(room.dealer.state.steps[2], "0" * 64, "d20"), 0)
-    stage.server.house.ledger.changed(room)
+    stage.server.pending.changed(room)
     await expect(player.locator("[data-code=forged_decision]")).to_be_visible()
     honest = dealing.hidden_opening
     monkeypatch.setattr(dealing, "hidden_opening", lambda *given: honest(*given[:4], Asked("d20", "HalfEven", "other")))
@@ -190,7 +190,7 @@ async def test_a_forged_roll_and_a_swapped_hidden_roll_are_caught(stage, device,
 
 async def test_a_roll_that_was_refused_cannot_be_logged_after_all(stage, device, monkeypatch):
     master, _ = await found(device, stage.url)
-    (room,) = stage.server.house.rooms.values()
+    (room,) = stage.server.rooms.live.values()
     refused = []
 
     def refuse(dealer, seat, command, now):
@@ -202,5 +202,5 @@ async def test_a_roll_that_was_refused_cannot_be_logged_after_all(stage, device,
         await roll(master, "hide", "d20")
         await eventually(lambda: refused)
     room.dealer.decide(0, refused[0], 0)
-    stage.server.house.ledger.changed(room)
+    stage.server.pending.changed(room)
     await expect(master.locator("[data-code=forged_decision]")).to_be_visible()

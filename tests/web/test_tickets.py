@@ -91,8 +91,8 @@ async def test_a_hosted_table_through_a_later_ticket_and_a_passing_limit(site, c
         fairdice.enter(site.url, ticket(sub="bo", settings=HOSTED)),
     ):
         await host.roll()
-        room = site.server.house.rooms[host.table.id]
-        await eventually(lambda: len(room.sessions) == 4 or playing.done())  # The spectator follows the seat's return.
+        room = site.server.rooms.live[host.table.id]
+        await eventually(lambda: len(room.listeners) == 4 or playing.done())  # The spectator follows the seat's return.
         await host.roll()
         await host.stop()
     got = await playing
@@ -106,14 +106,14 @@ async def test_a_hosted_table_through_a_later_ticket_and_a_passing_limit(site, c
 
 
 async def test_it_holds_the_house_to_its_ticket(site, monkeypatch):
-    honest = site.server.lobby._tickets.check
+    honest = site.server.tickets.check
     changes = {
         "settings_changed": {"settings": {"app": 1}},
         "seats_swapped": {"players": ["ada", "eve"]},
         "log_forked": {"table": "another"},
     }
     swapped = {ticket(table=code): ticket(**{"table": code} | change) for code, change in changes.items()}
-    monkeypatch.setattr(site.server.lobby._tickets, "check", lambda text: honest(swapped[text]))
+    monkeypatch.setattr(site.server.tickets, "check", lambda text: honest(swapped[text]))
     body = "return Promise.all(given.tickets.map(async (text) => code((await m.enter(given.url, text)).open())));"
     assert await run(body, url=site.url, tickets=list(swapped)) == list(changes)
 

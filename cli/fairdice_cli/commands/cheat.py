@@ -3,6 +3,7 @@ Take seat 0, by creating the table or by being the first in the lobby: most chea
 
 import pkgutil
 import sys
+import tempfile
 from pathlib import Path
 
 from fairdice_server.dishonest.cheat import Cheat
@@ -11,7 +12,9 @@ from fairdice_server.dishonest.house import DishonestHouse
 from fairdice_web.site import pages
 
 from ..arguments import Failure, Parser, between
-from ..running import run_async, stop_signal
+from ..computer.supervisor import Computer
+from ..house_options import operate
+from ..running import stop_signal
 
 
 def run(arguments: list[str]) -> int:
@@ -25,10 +28,7 @@ def run(arguments: list[str]) -> int:
             only = f" With {cheat.schemes[0]} dice only." if len(cheat.schemes) == 1 else ""
             print(f"{name:22}{cheat.__doc__}{only}")
         return 0
-    try:
-        run_async(_serve(_load(options.name), options.port))
-    except OSError as error:
-        raise Failure(f"cannot listen on port {options.port}: {error.strerror}") from None
+    operate(_serve(_load(options.name), options.port))
     return 0
 
 
@@ -44,7 +44,11 @@ def _load(name: str) -> type[Cheat]:
 
 
 async def _serve(cheat: type[Cheat], port: int) -> None:
-    with stop_signal() as stop:
-        async with DishonestHouse(cheat, port, pages()) as house:
+    with stop_signal() as stop, tempfile.TemporaryDirectory() as home:
+        computer = Computer(Path(home))
+        async with (
+            DishonestHouse(cheat, port, pages(), computer.call) as house,
+            computer.running(house.url, house.key.public),
+        ):
             print(f"Cheating on {house.url}\nHouse key {house.key.public}", flush=True)
             await stop.wait()

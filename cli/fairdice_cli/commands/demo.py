@@ -56,7 +56,7 @@ async def _honest(settings: Settings, out: Path) -> Verdict:
         async with Server(Config(data=Path(data), port=0)) as server:
             print(f"A house is serving on {server.url}")
             result = await _play(server.url, settings, out, patience=30)
-            house_key = server.house.keys.current.public
+            house_key = server.house_key
     *proofs, record = result.save(out)
     print(f"\nThe server has stopped. Checking what the bots saved in {out}")
     checks = [(path, Anchors(seal=game.seal)) for path, game in zip(proofs, result.table.games, strict=True)]

@@ -4,7 +4,7 @@ so that clients follow and old records still verify. A server takes up the new k
 import sys
 
 from fairdice_server import CannotStart
-from fairdice_server.keys import Keys, key_file
+from fairdice_server.storage.keys import Keys, key_file
 
 from ..arguments import Failure
 from ..house_options import HouseParser

@@ -1,7 +1,7 @@
 """Moves a stopped house from SQLite to an empty PostgreSQL database. Open tables go on there, with the same keys."""
 
 from fairdice_server import operating
-from fairdice_server.keys import key_file
+from fairdice_server.storage.keys import key_file
 
 from ..house_options import HouseParser, operate
 

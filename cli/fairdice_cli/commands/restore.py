@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fairdice_server import operating
-from fairdice_server.keys import key_file
+from fairdice_server.storage.keys import key_file
 
 from ..house_options import HouseParser, operate
 

@@ -30,10 +30,10 @@ async def _serve(config: Config, with_computer: bool, drain: int) -> None:
     if with_computer:
         config = replace(config, call_computer=computer.call)
     with stop_signal() as stop:
-        async with Server(config) as server, computer.running(server.local_url, server.house.keys.current.public):
+        async with Server(config) as server, computer.running(server.local_url, server.house_key):
             gc.freeze()  # What exists now lives for good, so the collector need not look at it again.
             gc.set_threshold(50_000)  # A batch's objects are gone by the next one, so looking sooner is wasted.
-            key, guests = server.house.keys.current.public, config.admits_guests
+            key, guests = server.house_key, config.admits_guests
             print(f"Serving on {server.url}")
             print("Open that address in a browser to play, or give it to: fairdice play" if guests else "Tickets only.")
             print(f"House key {key}")

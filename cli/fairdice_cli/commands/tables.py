@@ -4,9 +4,7 @@ import argparse
 import json
 from datetime import UTC, datetime
 
-from fairdice_protocol.scene.state import Scene
-from fairdice_protocol.table.settings import DiceRules
-from fairdice_protocol.table.state import Table
+from fairdice_protocol.log.state import LogState
 from fairdice_protocol.text import printable
 from fairdice_server import operating
 from fairdice_server.storage.base import Store
@@ -56,18 +54,14 @@ async def _end(store: Store, given: list[str]) -> None:
         print(f"Marked to end: {len(left)}. A server ends each as soon as it can, and allows no more play there.")
 
 
-def _describe(table_id: str, state: Table | Scene | None) -> dict[str, object]:
+def _describe(table_id: str, state: LogState | None) -> dict[str, object]:
     if state is None:
         return {"id": table_id, "kind": "damaged", "events": 0, "active": None, "players": []}
-    if isinstance(state, Scene):
-        kind, players = "closed scene" if state.closed else "scene", [one.player_id for one in state.members]
-    else:
-        rules = "dice" if isinstance(state.settings.rules, DiceRules) else "backgammon"
-        kind, players = f"{state.settings.scheme} {rules}", [one.player_id for one in state.players]
+    kind, players = state.description, [one.player_id for one in state.people]
     active = datetime.fromtimestamp(state.now // 1000, UTC).isoformat()
     return {"id": table_id, "kind": kind, "events": len(state.log.events), "active": active, "players": players}
 
 
-def _names(state: Table | Scene | None) -> str:
-    people = [] if state is None else state.members if isinstance(state, Scene) else state.players
+def _names(state: LogState | None) -> str:
+    people = [] if state is None else state.people
     return ", ".join(one.name or one.player_id for one in people)

@@ -21,10 +21,6 @@ class Heading(msgspec.Struct, rename={"id": "tableId", "house_key": "houseKey"})
     id: Uuid
     house_key: Hex32
 
-    @property
-    def is_scene(self) -> bool:
-        return self.type == "founded"
-
 
 _heading = msgspec.json.Decoder(Heading)
 
@@ -34,11 +30,23 @@ def heading_of(first_event: bytes) -> Heading:
 
 
 class Log:
-    __slots__ = ("_checkpoints", "events")
+    __slots__ = ("_checkpoints", "_sizes", "events")
 
     def __init__(self, events: Iterable[bytes] = ()) -> None:
         self.events = list(events)
+        self._sizes = [0]  # The bytes in the first strides: none, one, two and so on.
         self._checkpoints = [(0, sha256())]  # Counts with their running hashes, so that no digest is long work.
+
+    def size_from(self, first: int) -> int:
+        """The bytes in the events from that number on. Whole strides are added up only once."""
+        events, sizes = self.events, self._sizes
+        while (done := (len(sizes) - 1) * _STRIDE) + _STRIDE <= len(events):
+            sizes.append(sizes[-1] + sum(map(len, events[done : done + _STRIDE])))
+
+        def before(count: int) -> int:
+            return sizes[count // _STRIDE] + sum(map(len, events[count - count % _STRIDE : count]))
+
+        return before(len(events)) - before(min(first, len(events)))
 
     def digest(self, count: int) -> str:
         """SHA-256 of the first `count` events, each followed by a newline. Hashing waits until it is needed."""

@@ -8,6 +8,7 @@ import msgspec
 
 from ..dice.proof import Scheme
 from ..log.wire import Hex32, Struct, Uuid
+from .settings import Settings
 from .state import Table
 
 
@@ -55,5 +56,8 @@ class Invitation(Link, frozen=True):
 
     @classmethod
     def to(cls, table: Table, creators_token: str) -> Invitation:
-        settings = table.settings
-        return cls(table.id, settings.scheme, settings.digest(), table.house_key, invitation_for(creators_token))
+        return cls.of(table.id, table.house_key, table.settings, creators_token)
+
+    @classmethod
+    def of(cls, table_id: str, house_key: str, settings: Settings, creators_token: str) -> Invitation:
+        return cls(table_id, settings.scheme, settings.digest(), house_key, invitation_for(creators_token))

@@ -1,6 +1,6 @@
 """The script that a dishonest house follows. Subclass `Cheat` and override the hooks that your trick needs."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from fairdice_protocol.dice.proof import Scheme
 from fairdice_protocol.log.envelope import Event
@@ -8,8 +8,7 @@ from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.settings import Settings
 
-if TYPE_CHECKING:
-    from .table import CrookedTable
+from .table import CrookedTable
 
 VICTIM = 0
 ACCOMPLICE = 1

@@ -13,7 +13,6 @@ from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.referees.backgammon import Backgammon
 from fairdice_protocol.table.settings import Settings
 
-from ..config import wall_clock
 from .cheat import ACCOMPLICE, VICTIM, Cheat
 from .table import CrookedTable
 
@@ -110,7 +109,7 @@ class AbortAfterLink(Cheat):
     def command(self, table: CrookedTable, seat: int, command: Command) -> Command | None:
         is_last_contribution = isinstance(command, commands.Contribute) and table.table.waiting == (seat,)
         if is_last_contribution or _is_victims_last_link(table, seat, command):
-            table.halt("operator", wall_clock())
+            table.halt("operator", table.table.now)
             return None
         return command
 

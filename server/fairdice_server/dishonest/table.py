@@ -1,10 +1,14 @@
 """A table whose seats each see their own, possibly doctored, copy of the log."""
 
 import secrets
+from collections.abc import Callable
+from typing import Any, Protocol
 
+import msgspec
 from msgspec.structs import replace
 
 from fairdice_protocol.dice.rolls import Kind
+from fairdice_protocol.log.dealer import Products
 from fairdice_protocol.log.digest import Log
 from fairdice_protocol.log.envelope import Event, Signed
 from fairdice_protocol.log.signing import HouseKey, Receipt
@@ -12,26 +16,45 @@ from fairdice_protocol.log.wire import encode
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.dealer import Dealer
 from fairdice_protocol.table.events import Rolled, decode_event
-from fairdice_protocol.table.settings import Settings
+from fairdice_protocol.table.state import Table
 
-from ..config import wall_clock
-from .cheat import Cheat
+
+class Script(Protocol):
+    """The hooks of a `Cheat` that a table calls."""
+
+    def command(self, table: CrookedTable, seat: int, command: Command) -> Command | None: ...
+
+    def deal(self, table: CrookedTable, roll: Rolled) -> Rolled: ...
+
+    def show(self, table: CrookedTable, seat: int, event: Event) -> Event | None: ...
+
+    def signs(self, shown: list[bytes]) -> list[bytes]: ...
+
+    def proof(self, honest: dict[str, Any]) -> dict[str, Any]: ...
 
 
 class CrookedTable(Dealer):
-    def __init__(self, cheat: Cheat, settings: Settings, key: HouseKey) -> None:
-        opened = Dealer.open(cheat.settings(settings), key, secrets.token_bytes, wall_clock())
-        super().__init__(opened.state, key, secrets.token_bytes, {})
-        self.table = opened.state
+    def __init__(self, cheat: Script, table: Table, key: HouseKey) -> None:
+        super().__init__(table, key, secrets.token_bytes, {})
+        self.table = table
         self.cheat = cheat
         self.views: tuple[list[bytes], list[bytes]] = ([], [])
         self.hang_up = False  # Set it to have both connections closed once they have been sent their views.
+        self.on_command: Callable[[int, Command], None] = lambda seat, command: None
         self._frozen = [False, False]
         self._shown = [0, 0]
 
-    def obey(self, seat: int, command: Command) -> None:
+    def decide(self, seat: int | None, command: Command, now: int) -> None:
+        if seat is None:
+            super().decide(seat, command, now)
+            return
+        self.on_command(seat, command)
         if not all(self._frozen) and (obeyed := self.cheat.command(self, seat, command)):
-            self.decide(seat, obeyed, wall_clock())
+            super().decide(seat, obeyed, now)
+
+    def products(self, first: int) -> Products:
+        proofs, counts = super().products(first)
+        return Products({key: encode(self.cheat.proof(msgspec.json.decode(proofs[key]))) for key in proofs}, counts)
 
     def update_views(self) -> None:
         log = self.table.log.events

@@ -1,1 +1,1 @@
-"""Where logs, secrets and proofs are kept."""
+"""Making things durable: the committer, the keys, and SQLite and PostgreSQL behind one interface."""

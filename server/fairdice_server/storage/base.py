@@ -5,11 +5,14 @@ from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-STALL_MS = 2000  # After this long without a commit from any node, the house was not serving.
+from ..roles import HOST, SPECTATOR, Role, Seat
+
+STALL_MS = 2000  # A node that has not committed for this long was not serving.
 NEVER = 2**62  # The waking time of a closed scene that withholds a roll. It keeps its secrets, but needs no ending.
 HAS_A_DEADLINE = f"coalesce(wake_at, 0) < {NEVER}"
 COUNT_UNORDERED = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE ordered = 0"
-PER_HOLDER = 100  # Added to a token's seat for each device that held the seat before it.
+PER_HOLDER = 100  # In `passes.seat`, added for each token that held the seat before.
+_UNSEATED = {SPECTATOR: -1, HOST: -2}  # Also in that column.
 MOVED = "moved"  # The setting that marks a database whose open tables go on in another.
 
 # A log's id, the number of the first new event (which is the head that the writer expects), and the events.
@@ -29,15 +32,26 @@ RELATIONS = {
 }
 
 
-class Pass(NamedTuple):
-    """What a token or an invitation is good for. Only its hash is stored."""
+class Grant(NamedTuple):
+    """The place that a token or an invitation gives. It is stored in `passes`, under the secret's hash."""
 
     table_id: str
-    seat: int
+    role: Role
+
+    @classmethod
+    def from_row(cls, table_id: str, code: int) -> Grant:
+        if code < 0:
+            return cls(table_id, HOST if code == _UNSEATED[HOST] else SPECTATOR)
+        return cls(table_id, Seat(code % PER_HOLDER, code // PER_HOLDER))
+
+    def as_row(self) -> tuple[str, int]:
+        role = self.role
+        code = role.number + PER_HOLDER * role.earlier_holders if isinstance(role, Seat) else _UNSEATED[role]
+        return self.table_id, code
 
 
 @dataclass(slots=True)
-class Details:
+class Attachments:
     """All that is stored with one log's append, or not at all."""
 
     first: int
@@ -45,7 +59,7 @@ class Details:
     over: bool
     opener: bytes | None = None  # A keyed hash of the address that opened it.
     secrets: bytes | None = None  # Encrypted. They are deleted once the log is over.
-    passes: dict[bytes, Pass] = field(default_factory=dict)
+    grants: dict[bytes, Grant] = field(default_factory=dict)
     proofs: dict[str, bytes] = field(default_factory=dict)
     counters: Counter[str] = field(default_factory=Counter)  # To be added to the stored ones.
     take_overs: int = 0  # How many the writer knows of. If a shared store has more, the append is lost.
@@ -57,12 +71,29 @@ class Batch:
 
     at: int = 0  # Doubles as a heartbeat: the house was serving at this time.
     appends: list[Append] = field(default_factory=list)
-    details: dict[str, Details] = field(default_factory=dict)  # Every log's first append has some.
+    attachments: dict[str, Attachments] = field(default_factory=dict)  # Every log's first append has some.
+
+
+class ClockReading(NamedTuple):
+    """What a database knows of the time."""
+
+    reference: int | None = None  # The database server's wall clock. None if it is this machine's.
+    latest: int = 0  # The latest heartbeat of any node, by the house's clock.
+
+
+class RemoteSeat(NamedTuple):
+    """A seat whose last known connection is at another node, or was at this one before it stalled."""
+
+    precedence: int  # Of two connections for one seat, the higher has it.
+    heard_at: int  # That node's latest heartbeat.
+    stopped: bool  # That node has shut down.
 
 
 class Outcome(NamedTuple):
-    lost: Collection[str]  # The logs whose head or passes another node got to first. Nothing of theirs was written.
+    lost: Collection[str]  # The logs whose head or grants another node got to first. Nothing of theirs was written.
     resumed: bool  # This commit ends a silence, so `outages` may have grown.
+    clock: ClockReading = ClockReading()
+    rolled_back: bool = False  # The database has lost earlier commits. Nothing was written.
 
 
 class Stored(NamedTuple):
@@ -73,6 +104,7 @@ class Stored(NamedTuple):
     is_open: bool
     ordered: bool  # The operator wants it ended.
     take_overs: tuple[int, ...] = ()  # From a shared store: a seat for each time that one was taken over, ever.
+    attended: bool = False  # From SQLite: it was in memory when the last server stopped.
 
 
 class StoreFailed(Exception):
@@ -88,7 +120,14 @@ class Store(Protocol):
     async def read(self, firsts: Mapping[str, int]) -> dict[str, Stored]:
         """Each of those logs that has events from that number on."""
 
-    async def read_pass(self, digest: bytes) -> Pass | None: ...
+    async def read_grants(self, digests: Collection[bytes]) -> dict[bytes, Grant]: ...
+
+    async def remote_seats(self, table_ids: Collection[str]) -> dict[str, dict[int, RemoteSeat]]: ...
+
+    async def read_clock(self) -> ClockReading: ...
+
+    async def rewind_clock(self) -> bool:
+        """Forgets all heartbeats and outages, unless a log has a deadline or another node is serving."""
 
     async def read_proof(self, game_id: str) -> bytes | None: ...
 

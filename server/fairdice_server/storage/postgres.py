@@ -5,12 +5,15 @@ decide from the same head only one can store its events. Each commit is one stat
 
 A take-over adds no event, so it is put in order with the appends by a count in the log's row of `open_tables`.
 Each commit locks that row, and a node that has not heard of the take-over stores nothing.
+
+Each commit is also a heartbeat, in the node's row of `nodes`. A node that has stalled takes a new name, so that its
+old row goes on showing when it fell silent. A node that finds its last heartbeat missing has found a rollback.
 """
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 import asyncpg
@@ -23,49 +26,67 @@ from .base import (
     RELATIONS,
     STALL_MS,
     Batch,
+    ClockReading,
+    Grant,
     Outcome,
-    Pass,
+    RemoteSeat,
     Rows,
     Stored,
     StoreFailed,
 )
+from .postgres_connection import TIMEOUT_SECONDS, open_pool, reporting
 from .schemas import POSTGRES, pending
 
-NEWS = "fairdice_news"  # The channel that names the logs which have grown.
-
-_TIMEOUT_SECONDS = 10
+_PROCESS_DIGITS = 16  # A node's names all begin with the same so many.
 _IDS_IN_A_NOTICE = 200  # A payload has at most 8,000 bytes.
+_ALIVE_MS = STALL_MS + 1000
 _ROWS_AT_A_TIME = 500
 _MIGRATION_LOCK = int.from_bytes(b"fairdice")
-_SETTINGS = {"search_path": "fairdice", "synchronous_commit": "on", "application_name": "fairdice", "jit": "off"}
-_CONNECTING: dict[str, Any] = {"server_settings": _SETTINGS, "timeout": 3, "command_timeout": _TIMEOUT_SECONDS}
 
+
+def notifying(topic: str, table_ids: str) -> str:
+    """SQL that tells each other node which of those logs it follows. This node's name is $1."""
+    return f"""
+        SELECT count(pg_notify('fairdice_' || process, '{topic} ' || ids)) FROM (
+            SELECT process, string_agg(table_id, ' ') AS ids FROM (
+                SELECT left(node, {_PROCESS_DIGITS}) AS process, table_id, row_number() OVER () AS place
+                FROM followers WHERE table_id = ANY ({table_ids}) AND NOT starts_with(node, left($1, {_PROCESS_DIGITS}))
+            ) followed GROUP BY process, place / {_IDS_IN_A_NOTICE}
+        ) notices
+    """
+
+
+_ALIVE = "alive_until > now()"
+_WALL_CLOCK = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 _COMMIT = f"""
-    WITH locked AS MATERIALIZED (
+    WITH intact AS MATERIALIZED (
+        SELECT $23::bigint = 0 OR EXISTS (SELECT FROM nodes WHERE node = $21 AND at >= $23)
+    ), locked AS MATERIALIZED (
         SELECT table_id, take_overs FROM open_tables WHERE table_id = ANY ($6) ORDER BY 1 FOR UPDATE
     ), unaware AS (
         SELECT table_id FROM locked JOIN unnest($6::text[], $22::integer[]) AS k (table_id, known) USING (table_id)
         WHERE take_overs > known
     ), won AS (
         INSERT INTO segments SELECT * FROM unnest($3::text[], $4::integer[], $5::bytea[]) AS s (table_id, first, events)
-        WHERE table_id NOT IN (SELECT table_id FROM unaware) ORDER BY 1
+        WHERE table_id NOT IN (SELECT table_id FROM unaware) AND (TABLE intact) ORDER BY 1
         ON CONFLICT DO NOTHING RETURNING table_id
-    ), details AS (
+    ), attached AS (
         SELECT * FROM unnest($6::text[], $7::integer[], $8::bigint[], $9::boolean[], $10::bytea[], $11::bytea[])
             AS d (table_id, first, wake_at, over, opener, sealed)
         WHERE table_id IN (SELECT table_id FROM won)
     ), opened AS (
-        INSERT INTO open_tables (table_id, wake_at, opener) SELECT table_id, wake_at, opener FROM details WHERE NOT over
+        INSERT INTO open_tables (table_id, wake_at, opener)
+        SELECT table_id, wake_at, opener FROM attached WHERE NOT over
         ON CONFLICT (table_id) DO UPDATE SET wake_at = excluded.wake_at
     ), closed AS (
-        DELETE FROM open_tables WHERE table_id = ANY (ARRAY(SELECT table_id FROM details WHERE over))
+        DELETE FROM open_tables WHERE table_id = ANY (ARRAY(SELECT table_id FROM attached WHERE over))
     ), forgotten AS (
-        DELETE FROM secrets WHERE table_id = ANY (ARRAY(SELECT table_id FROM details WHERE over))
+        DELETE FROM secrets WHERE table_id = ANY (ARRAY(SELECT table_id FROM attached WHERE over))
     ), kept AS (
-        INSERT INTO secrets SELECT table_id, first, sealed FROM details WHERE sealed IS NOT NULL
+        INSERT INTO secrets SELECT table_id, first, sealed FROM attached WHERE sealed IS NOT NULL
     ), issued AS (
         INSERT INTO passes SELECT * FROM unnest($12::bytea[], $13::text[], $14::integer[]) AS p (digest, table_id, seat)
-        WHERE table_id IN (SELECT table_id FROM won) OR table_id <> ALL ($3) ORDER BY 1
+        WHERE table_id IN (SELECT table_id FROM won) OR (table_id <> ALL ($3) AND (TABLE intact)) ORDER BY 1
     ), proved AS (
         INSERT INTO proofs SELECT game_id, proof FROM unnest($15::text[], $16::text[], $17::bytea[])
             AS p (table_id, game_id, proof)
@@ -76,15 +97,23 @@ _COMMIT = f"""
         WHERE table_id IN (SELECT table_id FROM won) GROUP BY name ORDER BY name
         ON CONFLICT (name) DO UPDATE SET value = counters.value + excluded.value
     ), beaten AS (
-        INSERT INTO nodes VALUES ($1, $2, now() + interval '{STALL_MS + 1000} milliseconds')
+        INSERT INTO nodes SELECT $1, $2, now() + interval '{_ALIVE_MS} milliseconds' WHERE (TABLE intact)
         ON CONFLICT (node) DO UPDATE SET at = excluded.at, alive_until = excluded.alive_until
     )
     SELECT (SELECT count(*) FROM locked), -- First, so that every commit takes its locks in one order.
-        ARRAY(SELECT table_id FROM won), (SELECT count(pg_notify('{NEWS}', notice)) FROM unnest($21::text[]) notice)
+        ARRAY(SELECT table_id FROM won), (TABLE intact), ({notifying("events", "ARRAY(SELECT table_id FROM won)")}),
+        {_WALL_CLOCK}, (SELECT coalesce(max(at), 0) FROM nodes)
 """
 _NOTE_OUTAGE = f"""
     INSERT INTO outages SELECT max(at), $1::bigint FROM nodes HAVING max(at) < $1::bigint - {STALL_MS}
     ON CONFLICT (since) DO UPDATE SET until = greatest(outages.until, excluded.until)
+"""
+# A living node's clock has run on since its heartbeat, which was stored `_ALIVE_MS` before `alive_until`.
+_READ_CLOCK = f"""
+    SELECT {_WALL_CLOCK}, coalesce(max(at + CASE
+        WHEN alive_until BETWEEN now() AND now() + interval '{_ALIVE_MS} milliseconds'
+        THEN {_ALIVE_MS} - (extract(epoch FROM alive_until - now()) * 1000)::bigint ELSE 0 END), 0)
+    FROM nodes
 """
 _READ = f"""
     SELECT w.table_id, found.events,
@@ -103,63 +132,54 @@ class PostgresStore:
     shared = True
 
     def __init__(self, url: str, pool: asyncpg.Pool[Any]) -> None:
-        self.node = secrets.token_hex(8)
-        self._url = url
+        self.url = url
+        self.node = secrets.token_hex(_PROCESS_DIGITS // 2)
+        self.channel = f"fairdice_{self.node}"  # On which other nodes send this one its notices.
         self._pool = pool
-        self._heartbeat = 0
+        self._heartbeat = 0  # Stored under the name `node`.
 
     @classmethod
     async def open(cls, url: str, *, visiting: bool = False) -> Self:
+        pool = await open_pool(url)
         try:
             with reporting():
-                pool = await asyncpg.create_pool(url, min_size=1, max_size=4, reset=_leave_as_it_is, **_CONNECTING)
-                try:
-                    async with pool.acquire() as db, db.transaction():
-                        await _migrate(db, visiting)
-                except BaseException:
-                    pool.terminate()
-                    raise
-        except StoreFailed as error:
-            raise CannotStart(f"cannot use the PostgreSQL database: {error}") from None
-        except ValueError:  # Its message may quote a password.
-            raise CannotStart("the PostgreSQL URL cannot be read; percent-encode any @, / or : in a password") from None
+                async with pool.acquire() as db, db.transaction():
+                    await _migrate(db, visiting)
+        except BaseException as error:
+            pool.terminate()
+            if isinstance(error, StoreFailed):
+                raise CannotStart(f"cannot use the PostgreSQL database: {error}") from None
+            raise
         return cls(url, pool)
-
-    async def connect(self) -> asyncpg.Connection[Any]:
-        """A connection of the caller's own, to listen on."""
-        with reporting():
-            connection: asyncpg.Connection[Any] = await asyncpg.connect(self._url, **_CONNECTING)
-        return connection
 
     async def query(self, sql: str, *parameters: object) -> list[Any]:
         with reporting():
-            async with self._pool.acquire(timeout=_TIMEOUT_SECONDS) as db:
+            async with self._pool.acquire(timeout=TIMEOUT_SECONDS) as db:
                 return await db.fetch(sql, *parameters)
 
-    def notices(self, table_ids: Collection[str]) -> list[str]:
-        """Payloads that name those logs, after this node."""
-        ids = list(table_ids)
-        return [" ".join([self.node, *ids[n : n + _IDS_IN_A_NOTICE]]) for n in range(0, len(ids), _IDS_IN_A_NOTICE)]
-
     async def commit(self, batch: Batch) -> Outcome:
-        resumed = batch.at - self._heartbeat > STALL_MS
+        resumed, name = batch.at - self._heartbeat > STALL_MS, self.node
         if resumed:
             await self.query(_NOTE_OUTAGE, batch.at)
-        owners = {digest: table_id for table_id, one in batch.details.items() for digest in one.passes}
-        lost = {key for key, one in batch.details.items() if any(owners[digest] != key for digest in one.passes)}
+            name = f"{self.node[:_PROCESS_DIGITS]} {batch.at}"
+        owners = {digest: table_id for table_id, one in batch.attachments.items() for digest in one.grants}
+        lost = {key for key, one in batch.attachments.items() if any(owners[digest] != key for digest in one.grants)}
         while True:
             try:
-                lost |= await self._write(batch, lost)
+                _, won, intact, _, *clock = await self._write(name, batch, lost)
                 break
             except StoreFailed as error:
                 if not isinstance(error.__cause__, asyncpg.UniqueViolationError):
                     raise
-                taken = await self.query("SELECT digest FROM passes WHERE digest = ANY ($1)", list(owners))
-                if not (beaten := {owners[digest] for (digest,) in taken} - lost):
+                if not (beaten := {owners[digest] for digest in await self.read_grants(owners)} - lost):
                     raise
                 lost |= beaten
-        self._heartbeat = batch.at
-        return Outcome(lost, resumed)
+        if not intact:
+            await self.order_ended(await self.open_tables())
+            self._heartbeat = 0
+            return Outcome(batch.attachments.keys(), resumed, ClockReading(*clock), rolled_back=True)
+        self.node, self._heartbeat = name, batch.at
+        return Outcome(lost | {key for key, _, _ in batch.appends}.difference(won), resumed, ClockReading(*clock))
 
     async def read(self, firsts: Mapping[str, int]) -> dict[str, Stored]:
         rows = await self.query(_READ, list(firsts), list(firsts.values()))
@@ -168,9 +188,32 @@ class PostgresStore:
             for table_id, events, sealed, ordered, take_overs in rows
         }
 
-    async def read_pass(self, digest: bytes) -> Pass | None:
-        rows = await self.query("SELECT table_id, seat FROM passes WHERE digest = $1", digest)
-        return Pass(*rows[0]) if rows else None
+    async def read_grants(self, digests: Collection[bytes]) -> dict[bytes, Grant]:
+        rows = await self.query("SELECT digest, table_id, seat FROM passes WHERE digest = ANY ($1)", list(digests))
+        return {digest: Grant.from_row(table_id, code) for digest, table_id, code in rows}
+
+    async def remote_seats(self, table_ids: Collection[str]) -> dict[str, dict[int, RemoteSeat]]:
+        found: dict[str, dict[int, RemoteSeat]] = {}
+        sql = """
+            SELECT table_id, seat, precedence, at, alive_until = '-infinity' FROM presence JOIN nodes USING (node)
+            WHERE node <> $1 AND table_id = ANY ($2)
+        """
+        for table_id, seat, *facts in await self.query(sql, self.node, list(table_ids)):
+            found.setdefault(table_id, {})[seat] = RemoteSeat(*facts)
+        return found
+
+    async def read_clock(self) -> ClockReading:
+        return ClockReading(*(await self.query(_READ_CLOCK))[0])
+
+    async def rewind_clock(self) -> bool:
+        with reporting():
+            async with self._pool.acquire() as db, db.transaction():
+                await db.execute("LOCK nodes")
+                in_use = f"SELECT FROM open_tables WHERE {HAS_A_DEADLINE} UNION SELECT FROM nodes WHERE {_ALIVE}"
+                if await db.fetch(in_use):
+                    return False
+                await db.execute("DELETE FROM outages; DELETE FROM presence; DELETE FROM nodes")
+        return True
 
     async def read_proof(self, game_id: str) -> bytes | None:
         rows = await self.query("SELECT proof FROM proofs WHERE game_id = $1", game_id)
@@ -209,7 +252,7 @@ class PostgresStore:
             async with self._pool.acquire() as db, db.transaction():
                 await db.execute("LOCK house")
                 stored = {row[0]: row[1] for row in await db.fetch("SELECT name, value FROM house")}
-                if stored != before or await db.fetch("SELECT FROM nodes WHERE alive_until > now()"):
+                if stored != before or await db.fetch(f"SELECT FROM nodes WHERE {_ALIVE}"):
                     return False
                 await db.execute("DELETE FROM house")
                 await db.executemany("INSERT INTO house VALUES ($1, $2)", list(after.items()))
@@ -219,8 +262,8 @@ class PostgresStore:
         with reporting():
             async with self._pool.acquire() as db, db.transaction(isolation="repeatable_read", readonly=True):
                 yield "heartbeat", [(await db.fetchval("SELECT coalesce(max(at), 0) FROM nodes"),)]
-                for name, columns in RELATIONS.items():
-                    cursor = await db.cursor(f"SELECT {', '.join(columns)} FROM {name}")
+                for name, names in RELATIONS.items():
+                    cursor = await db.cursor(f"SELECT {', '.join(names)} FROM {name}")
                     while rows := await cursor.fetch(_ROWS_AT_A_TIME):
                         yield name, [tuple(row) for row in rows]
 
@@ -236,46 +279,31 @@ class PostgresStore:
     async def close(self) -> None:
         with suppress(StoreFailed, TimeoutError):
             async with asyncio.timeout(1):
-                await self.query("UPDATE nodes SET alive_until = now() WHERE node = $1", self.node)
+                await self.query("UPDATE nodes SET alive_until = '-infinity' WHERE node = $1", self.node)
                 await self._pool.close()
         self._pool.terminate()
 
-    async def _write(self, batch: Batch, left_out: set[str]) -> set[str]:
-        """Gives the logs that another node had got to first."""
+    async def _write(self, name: str, batch: Batch, left_out: set[str]) -> Any:
         appends = [(key, first, b"\n".join(events)) for key, first, events in batch.appends if key not in left_out]
-        details = [(key, one) for key, one in batch.details.items() if key not in left_out]
-        appended = {key for key, _, _ in appends}
-        ((_, won, _),) = await self.query(
+        attached = [(key, one) for key, one in batch.attachments.items() if key not in left_out]
+        (row,) = await self.query(
             _COMMIT,
-            self.node,
+            name,
             batch.at,
-            *_columns(3, appends),
-            *_columns(6, [(key, d.first, d.wake_at, d.over, d.opener, d.secrets) for key, d in details]),
-            *_columns(3, [(digest, *grant) for _, d in details for digest, grant in d.passes.items()]),
-            *_columns(3, [(key, *proof) for key, d in details for proof in d.proofs.items()]),
-            *_columns(3, [(key, *count) for key, d in details for count in d.counters.items()]),
-            self.notices(appended),
-            [d.take_overs for _, d in details],
+            *columns(3, appends),
+            *columns(6, [(key, one.first, one.wake_at, one.over, one.opener, one.secrets) for key, one in attached]),
+            *columns(3, [(digest, *grant.as_row()) for _, one in attached for digest, grant in one.grants.items()]),
+            *columns(3, [(key, *proof) for key, one in attached for proof in one.proofs.items()]),
+            *columns(3, [(key, *count) for key, one in attached for count in one.counters.items()]),
+            self.node,
+            [one.take_overs for _, one in attached],
+            self._heartbeat,
         )
-        return appended.difference(won)
+        return row
 
 
-@contextmanager
-def reporting() -> Iterator[None]:
-    try:
-        yield
-    except asyncpg.ClientConfigurationError:
-        raise
-    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
-        raise StoreFailed(getattr(error, "message", None) or str(error) or type(error).__name__) from error
-
-
-def _columns(count: int, rows: list[Any]) -> list[Any]:
+def columns(count: int, rows: list[Any]) -> list[Any]:
     return list(zip(*rows, strict=True)) or [()] * count
-
-
-async def _leave_as_it_is(connection: object) -> None:
-    """Spares a round trip after every query."""
 
 
 async def _migrate(db: Any, visiting: bool) -> None:

@@ -63,6 +63,9 @@ POSTGRES = {
     );
     CREATE TABLE waiters (node text PRIMARY KEY, waiting bytea NOT NULL);
     """,
+    2: """
+    CREATE TABLE followers (table_id text COLLATE "C", node text, PRIMARY KEY (table_id, node));
+    """,
 }
 
 

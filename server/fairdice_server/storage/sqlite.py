@@ -1,14 +1,19 @@
-"""The default store: one SQLite file with one writer.
+"""The default store: one SQLite file, with one thread that writes and one that reads.
 
 Indexing an event by its table costs about as much as the rest of a roll. So a commit adds a single row to an
 append-only journal, whatever number of tables it touches, and now and then the journal is moved, in bulk, into
-`segments`, which is indexed. Queries run on the event loop: requests that arrive during a flush form the next batch.
+`segments`, which is indexed.
+
+A thread must win the GIL back after every statement, so a commit has few statements, each with many rows.
 """
 
+import asyncio
 import sqlite3
 from collections import Counter
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +27,12 @@ from .base import (
     RELATIONS,
     STALL_MS,
     Append,
+    Attachments,
     Batch,
-    Details,
+    ClockReading,
+    Grant,
     Outcome,
-    Pass,
+    RemoteSeat,
     Rows,
     Stored,
     StoreFailed,
@@ -38,6 +45,44 @@ _ROWS_AT_A_TIME = 500
 
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(list[Append]).decode
+
+type Statement = tuple[str, Sequence[Any]]
+
+
+class _Connection:
+    """A connection, with the one thread that uses it once it is prepared."""
+
+    def __init__(self, path: Path, timeout: float) -> None:
+        self.db = sqlite3.connect(path, timeout=timeout, autocommit=True, check_same_thread=False)
+        self._thread = ThreadPoolExecutor(1, "fairdice-sqlite")
+
+    async def call[T, *A](self, work: Callable[[*A], T], *arguments: *A) -> T:
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+        except sqlite3.Error as error:
+            raise StoreFailed(str(error)) from error
+
+    async def query(self, sql: str, *parameters: object) -> list[Any]:
+        return await self.call(self.rows, [(sql, parameters)])
+
+    def rows(self, statements: Iterable[Statement]) -> list[Any]:
+        return [row for statement in statements for row in self.db.execute(*statement).fetchall()]
+
+    def write(self, statements: list[Statement]) -> None:
+        """All of them or none."""
+        self.roll_back()  # A visitor's snapshot cannot be written to.
+        try:
+            self.rows(statements if len(statements) == 1 else [("BEGIN", ()), *statements, ("COMMIT", ())])
+        finally:
+            self.roll_back()
+
+    def roll_back(self) -> None:
+        if self.db.in_transaction:
+            self.db.execute("ROLLBACK")
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self.db.close()
 
 
 class SqliteStore:
@@ -54,12 +99,15 @@ class SqliteStore:
             try:
                 if not visiting:
                     stack.enter_context(FileLock(f"{path.resolve()}.lock", thread_local=False, blocking=False))
-                self._db = sqlite3.connect(path, timeout=10 if visiting else 0.5)
-                stack.callback(self._db.close)
-                _prepare(self._db, visiting)
-                journal = self._db.execute("SELECT id, at, appends FROM journal ORDER BY id")
+                self._writer = self._reader = _Connection(path, 10 if visiting else 0.5)
+                stack.callback(self._writer.close)
+                _prepare(self._writer.db, visiting)
+                journal = self._writer.db.execute("SELECT id, at, appends FROM journal ORDER BY id")
                 for self._last_row, self._heartbeat, appends in journal:
                     self._remember(_unpack(appends))
+                if not visiting:
+                    self._reader = _Connection(path, 0.5)
+                    stack.callback(self._reader.close)
             except Timeout:
                 raise CannotStart(f"another server is already using {path}") from None
             except (sqlite3.Error, OSError, msgspec.DecodeError) as error:
@@ -68,100 +116,128 @@ class SqliteStore:
 
     async def commit(self, batch: Batch) -> Outcome:
         if self._journal_size > _JOURNAL_LIMIT:
-            self._index_journal()
+            await self._index_journal()
         resumed = not self._serving or batch.at - self._heartbeat > STALL_MS
-        with self._transaction() as db:
-            # REPLACE makes a retry safe when a commit reported a failure but reached the disk.
-            db.execute("REPLACE INTO journal VALUES (?, ?, ?)", (self._last_row + 1, batch.at, _pack(batch.appends)))
-            if not self._serving:  # What the last server had in memory, this one must look at.
-                db.execute("UPDATE open_tables SET wake_at = 0 WHERE wake_at IS NULL")
-            if resumed and 0 < self._heartbeat < batch.at:
-                db.execute("REPLACE INTO outages VALUES (?, ?)", (self._heartbeat, batch.at))
-            if batch.details:
-                _write_details(db, batch.details)
+        # REPLACE makes a retry safe when a commit reported a failure but reached the disk.
+        row = self._last_row + 1, batch.at, _pack(batch.appends)
+        statements: list[Statement] = [("REPLACE INTO journal VALUES (?, ?, ?)", row)]
+        if not self._serving:  # What the last server had in memory, this one must look at.
+            statements.append(("UPDATE open_tables SET wake_at = 0 WHERE wake_at IS NULL", ()))
+        if resumed and 0 < self._heartbeat < batch.at:
+            statements.append(("REPLACE INTO outages VALUES (?, ?)", (self._heartbeat, batch.at)))
+        if batch.attachments:
+            statements += _attaching(batch.attachments)
+        await self._writer.call(self._writer.write, statements)
         self._last_row += 1
         self._heartbeat, self._serving = batch.at, True
         self._remember(batch.appends)
         return Outcome((), resumed)
 
     async def read(self, firsts: Mapping[str, int]) -> dict[str, Stored]:
-        found = {table_id: self._read(table_id, first) for table_id, first in firsts.items()}
-        return {table_id: stored for table_id, stored in found.items() if stored.events}
+        # Taken first: if the journal is indexed meanwhile, these events are found twice rather than not at all.
+        recent = {key: (found[0], found[1].copy()) for key in firsts if (found := self._unindexed.get(key))}
+        return await self._reader.call(self._read, firsts, recent)
 
-    async def read_pass(self, digest: bytes) -> Pass | None:
-        rows = self._query("SELECT table_id, seat FROM passes WHERE digest = ?", digest)
-        return Pass(*rows[0]) if rows else None
+    async def read_grants(self, digests: Collection[bytes]) -> dict[bytes, Grant]:
+        statements = _for_rows("SELECT digest, table_id, seat FROM passes WHERE digest IN (VALUES {})", zip(digests))
+        return {row[0]: Grant.from_row(*row[1:]) for row in await self._reader.call(self._reader.rows, statements)}
+
+    async def remote_seats(self, table_ids: Collection[str]) -> dict[str, dict[int, RemoteSeat]]:
+        return {}
+
+    async def read_clock(self) -> ClockReading:
+        return ClockReading(None, self._heartbeat)
+
+    async def rewind_clock(self) -> bool:
+        if await self._reader.query(f"SELECT 1 FROM open_tables WHERE {HAS_A_DEADLINE} LIMIT 1"):
+            return False
+        statements: list[Statement] = [("DELETE FROM outages", ()), ("UPDATE journal SET at = 0", ())]
+        await self._writer.call(self._writer.write, statements)
+        self._heartbeat = 0
+        return True
 
     async def read_proof(self, game_id: str) -> bytes | None:
-        rows = self._query("SELECT proof FROM proofs WHERE game_id = ?", game_id)
+        rows = await self._reader.query("SELECT proof FROM proofs WHERE game_id = ?", game_id)
         return rows[0][0] if rows else None
 
     async def read_counters(self) -> dict[str, int]:
-        return dict(self._query("SELECT name, value FROM counters"))
+        return dict(await self._reader.query("SELECT name, value FROM counters"))
 
     async def due(self, now: int) -> dict[str, bool]:
-        waking = self._query("SELECT table_id FROM open_tables WHERE wake_at <= ?", now)
-        ordered = self._query(f"SELECT table_id FROM open_tables WHERE ordered = 1 AND {HAS_A_DEADLINE}")
-        return {table_id: False for (table_id,) in waking} | {table_id: True for (table_id,) in ordered}
+        waking = "SELECT table_id, 0 FROM open_tables WHERE wake_at <= ?"
+        ordered = f"SELECT table_id, 1 FROM open_tables WHERE ordered = 1 AND {HAS_A_DEADLINE}"
+        return {key: bool(flag) for key, flag in await self._reader.query(f"{waking} UNION ALL {ordered}", now)}
 
     async def open_tables(self) -> list[str]:
-        return [table_id for (table_id,) in self._query("SELECT table_id FROM open_tables")]
+        return [table_id for (table_id,) in await self._reader.query("SELECT table_id FROM open_tables")]
 
     async def count_opened_by(self, opener: bytes) -> tuple[int, int]:
-        ((in_play, in_all),) = self._query(f"{COUNT_UNORDERED} AND opener = ?", opener)
+        ((in_play, in_all),) = await self._reader.query(f"{COUNT_UNORDERED} AND opener = ?", opener)
         return in_play, in_all
 
     async def order_ended(self, table_ids: Collection[str]) -> None:
-        self._db.rollback()  # A visitor's snapshot cannot be written to.
-        with self._transaction() as db:
-            db.executemany("UPDATE open_tables SET ordered = 1 WHERE table_id = ?", zip(table_ids))
+        statements = _for_rows("UPDATE open_tables SET ordered = 1 WHERE table_id IN (VALUES {})", zip(table_ids))
+        await self._writer.call(self._writer.write, list(statements))
 
     async def outages(self) -> list[tuple[int, int]]:
-        return self._query("SELECT since, until FROM outages ORDER BY since DESC LIMIT 1000")[::-1]
+        return (await self._reader.query("SELECT since, until FROM outages ORDER BY since DESC LIMIT 1000"))[::-1]
 
     async def settings(self) -> dict[str, str]:
-        return dict(self._query("SELECT name, value FROM house"))
+        return dict(await self._reader.query("SELECT name, value FROM house"))
 
     async def change_settings(self, before: Mapping[str, str], after: Mapping[str, str]) -> bool:
         if await self.settings() != before:
             return False
-        with self._transaction() as db:
-            db.execute("DELETE FROM house")
-            db.executemany("INSERT INTO house (name, value) VALUES (?, ?)", after.items())
+        statements = [("DELETE FROM house", ()), *_for_rows("INSERT INTO house (name, value) VALUES {}", after.items())]
+        await self._writer.call(self._writer.write, statements)
         return True
 
     async def dump(self) -> AsyncIterator[Rows]:
         yield "heartbeat", [(self._heartbeat,)]
         yield "segments", list(self._journal_as_segments())
         for name, columns in RELATIONS.items():
-            with _reporting():
-                cursor = self._db.execute(f"SELECT {', '.join(columns)} FROM {name}")
-                while rows := cursor.fetchmany(_ROWS_AT_A_TIME):
-                    yield name, rows
+            cursor = await self._reader.call(self._reader.db.execute, f"SELECT {', '.join(columns)} FROM {name}")
+            while rows := await self._reader.call(cursor.fetchmany, _ROWS_AT_A_TIME):
+                yield name, rows
 
     async def load(self, dump: AsyncIterator[Rows]) -> None:
-        with self._transaction() as db:
+        writer = self._writer
+        try:
+            await writer.query("BEGIN")
             async for name, rows in dump:
                 if name == "heartbeat":
                     self._last_row, self._heartbeat = self._last_row + 1, rows[0][0]
-                    db.execute("INSERT INTO journal VALUES (?, ?, ?)", (self._last_row, self._heartbeat, _pack([])))
+                    await writer.query("INSERT INTO journal VALUES (?, ?, ?)", self._last_row, rows[0][0], _pack([]))
                 else:
-                    columns, marks = ", ".join(RELATIONS[name]), ", ".join("?" for _ in RELATIONS[name])
-                    db.executemany(f"INSERT INTO {name} ({columns}) VALUES ({marks})", rows)
+                    insert = f"INSERT INTO {name} ({', '.join(RELATIONS[name])}) VALUES {{}}"
+                    await writer.call(writer.rows, _for_rows(insert, rows))
+            await writer.query("COMMIT")
+        finally:
+            await writer.call(writer.roll_back)
 
     async def close(self) -> None:
         self._stack.close()
 
-    def _read(self, table_id: str, first: int) -> Stored:
-        log: list[bytes] = []
-        for (events,) in self._query("SELECT events FROM segments WHERE table_id = ? ORDER BY first", table_id):
-            log += events.split(b"\n")
-        indexed, recent = self._unindexed.get(table_id, (len(log), []))
-        state = self._query("SELECT ordered FROM open_tables WHERE table_id = ?", table_id)
-        rows = self._query(
-            "SELECT sealed FROM secrets WHERE table_id = ? AND first >= ? ORDER BY first", table_id, first
-        )
-        return Stored((log[:indexed] + recent)[first:], [sealed for (sealed,) in rows], bool(state), state == [(1,)])
+    def _read(self, firsts: Mapping[str, int], recent: dict[str, tuple[int, list[bytes]]]) -> dict[str, Stored]:
+        def select(columns: str, relation: str, order: str = "table_id, first") -> list[Any]:
+            sql = f"SELECT table_id, {columns} FROM {relation} WHERE table_id IN (VALUES {{}}) ORDER BY {order}"
+            return self._reader.rows(_for_rows(sql, zip(firsts)))
+
+        logs: dict[str, list[bytes]] = {key: [] for key in firsts}
+        secrets: dict[str, list[bytes]] = {key: [] for key in firsts}
+        for key, events in select("CAST(events AS BLOB)", "segments"):
+            logs[key] += events.split(b"\n")
+        for key, (indexed, events) in recent.items():
+            logs[key][indexed : indexed + len(events)] = events
+        for key, first, sealed in select("first, sealed", "secrets"):
+            secrets[key] += [sealed] * (first >= firsts[key])
+        states = {key: state for key, *state in select("ordered, coalesce(wake_at, 0) = 0", "open_tables", "1")}
+        found = {}
+        for key, first in firsts.items():
+            if events := logs[key][first:]:
+                ordered, attended = map(bool, states.get(key, (False, False)))
+                found[key] = Stored(events, secrets[key], key in states, ordered, attended=attended)
+        return found
 
     def _remember(self, appends: list[Append]) -> None:
         unindexed = self._unindexed
@@ -175,52 +251,43 @@ class SqliteStore:
     def _journal_as_segments(self) -> Iterator[tuple[str, int, bytes]]:
         return ((table_id, first, b"\n".join(events)) for table_id, (first, events) in self._unindexed.items())
 
-    def _index_journal(self) -> None:
-        with self._transaction() as db:
-            db.executemany("REPLACE INTO segments VALUES (?, ?, ?)", self._journal_as_segments())
-            # The last row stays, emptied, for its heartbeat.
-            db.execute("DELETE FROM journal WHERE id < ?", (self._last_row,))
-            db.execute("UPDATE journal SET appends = ?", (_pack([]),))
+    async def _index_journal(self) -> None:
+        statements = [
+            *_for_rows("REPLACE INTO segments VALUES {}", self._journal_as_segments()),
+            ("DELETE FROM journal WHERE id < ?", (self._last_row,)),  # The last row stays, emptied, for its heartbeat.
+            ("UPDATE journal SET appends = ?", (_pack([]),)),
+        ]
+        await self._writer.call(self._writer.write, statements)
         self._unindexed.clear()
         self._journal_size = 0
 
-    def _query(self, sql: str, *parameters: object) -> list[Any]:
-        with _reporting():
-            return self._db.execute(sql, parameters).fetchall()
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with _reporting(), self._db:
-            yield self._db
+def _for_rows(sql: str, rows: Iterable[Sequence[Any]]) -> Iterator[Statement]:
+    """The statement with all those rows in place of its `{}`, or several if they are many, or none."""
+    for some in batched(rows, _ROWS_AT_A_TIME, strict=False):
+        marks = f"({','.join('?' * len(some[0]))})"
+        yield sql.format(",".join([marks] * len(some))), list(chain.from_iterable(some))
 
 
-@contextmanager
-def _reporting() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        raise StoreFailed(str(error)) from error
-
-
-def _write_details(db: sqlite3.Connection, details: dict[str, Details]) -> None:
-    counters = Counter[str]()
-    for table_id, one in details.items():
-        if one.over:
-            db.execute("DELETE FROM open_tables WHERE table_id = ?", (table_id,))
-            db.execute("DELETE FROM secrets WHERE table_id = ?", (table_id,))
-        else:
-            db.execute(
-                "INSERT INTO open_tables (table_id, wake_at, opener) VALUES (?, ?, ?) ON CONFLICT (table_id)"
-                " DO UPDATE SET wake_at = excluded.wake_at WHERE wake_at IS NOT excluded.wake_at",
-                (table_id, one.wake_at, one.opener),
-            )
-        if one.secrets:
-            db.execute("REPLACE INTO secrets VALUES (?, ?, ?)", (table_id, one.first, one.secrets))
-        db.executemany("REPLACE INTO passes VALUES (?, ?, ?)", [(key, *grant) for key, grant in one.passes.items()])
-        db.executemany("REPLACE INTO proofs VALUES (?, ?)", one.proofs.items())
+def _attaching(attachments: dict[str, Attachments]) -> Iterator[Statement]:
+    every, counters = attachments.items(), Counter[str]()
+    for one in attachments.values():
         counters.update(one.counters)
-    add = "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
-    db.executemany(add, counters.items())
+    over = [(key,) for key, one in every if one.over]
+    yield from _for_rows("DELETE FROM open_tables WHERE table_id IN (VALUES {})", over)
+    yield from _for_rows("DELETE FROM secrets WHERE table_id IN (VALUES {})", over)
+    yield from _for_rows(
+        "INSERT INTO open_tables (table_id, wake_at, opener) VALUES {} ON CONFLICT (table_id)"
+        " DO UPDATE SET wake_at = excluded.wake_at WHERE wake_at IS NOT excluded.wake_at",
+        [(key, one.wake_at, one.opener) for key, one in every if not one.over],
+    )
+    secrets = [(key, one.first, one.secrets) for key, one in every if one.secrets]
+    yield from _for_rows("REPLACE INTO secrets VALUES {}", secrets)
+    grants = [(digest, *grant.as_row()) for _, one in every for digest, grant in one.grants.items()]
+    yield from _for_rows("REPLACE INTO passes VALUES {}", grants)
+    yield from _for_rows("REPLACE INTO proofs VALUES {}", [proof for _, one in every for proof in one.proofs.items()])
+    add = "INSERT INTO counters VALUES {} ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
+    yield from _for_rows(add, counters.items())
 
 
 def _prepare(db: sqlite3.Connection, visiting: bool) -> None:

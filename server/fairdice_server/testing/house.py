@@ -46,7 +46,7 @@ class TemporaryHouse:
     async def _serve(self, started: Future[None]) -> None:
         try:
             async with Server(self._config) as server:
-                self.url, self.house_key = server.url, server.house.keys.current.public
+                self.url, self.house_key = server.url, server.house_key
                 started.set_result(None)
                 await asyncio.wrap_future(self._stop)
         except Exception as error:

@@ -7,15 +7,19 @@ import pytest
 
 from fairdice_server import CannotStart
 from fairdice_server.operating import opened
+from fairdice_server.roles import SPECTATOR, Seat
 from fairdice_server.storage import sqlite
-from fairdice_server.storage.base import NEVER, PER_HOLDER, Batch, Details, Pass, Stored
+from fairdice_server.storage.base import NEVER, PER_HOLDER, Attachments, Batch, Grant, Stored
+from fairdice_server.storage.postgres_connection import connect
 from tests.support.network import Embedded
 
 NOW = 1_800_000_000_000
 
 
 def batch(table="t", first=0, events=(b"a",), at=NOW, wake_at=2 * NOW, over=False, **details):
-    return Batch(at, [(table, first, list(events))] * bool(events), {table: Details(first, wake_at, over, **details)})
+    return Batch(
+        at, [(table, first, list(events))] * bool(events), {table: Attachments(first, wake_at, over, **details)}
+    )
 
 
 @pytest.fixture
@@ -34,12 +38,12 @@ async def test_a_log_and_its_secrets_read_back_from_any_append(store, monkeypatc
 
 
 async def test_closing_keeps_the_log_proofs_and_passes_and_drops_the_secrets(store):
-    await store.commit(batch(secrets=b"s", opener=b"x", passes={b"p": Pass("t", -1)}, counters=Counter(n=2)))
+    await store.commit(batch(secrets=b"s", opener=b"x", grants={b"p": Grant("t", SPECTATOR)}, counters=Counter(n=2)))
     assert (await store.open_tables(), await store.count_opened_by(b"x")) == (["t"], (1, 1))
     await store.commit(batch(first=1, over=True, proofs={"g": b"proof"}, counters=Counter(n=3)))
-    await store.commit(batch(first=2, events=(), over=True, passes={b"late": Pass("t", 0)}))
+    await store.commit(batch(first=2, events=(), over=True, grants={b"late": Grant("t", Seat(0))}))
     assert await store.read({"t": 0}) == {"t": Stored([b"a", b"a"], [], False, False)}
-    assert [await store.read_pass(key) for key in (b"p", b"late", b"none")] == [("t", -1), ("t", 0), None]
+    assert await store.read_grants([b"p", b"late", b"none"]) == {b"p": ("t", SPECTATOR), b"late": ("t", Seat(0))}
     assert (await store.read_proof("g"), await store.read_proof("h"), await store.read_counters()) == (
         b"proof",
         None,
@@ -74,11 +78,11 @@ async def test_settings_change_only_from_what_was_read(store):
 
 async def test_a_dump_loads_into_either_kind(store, tmp_path, postgres):
     await store.change_settings({}, {"a": "1"})
-    await store.commit(batch(at=NOW - 9000, secrets=b"s", opener=b"x", passes={b"p": Pass("t", 1)}))
+    await store.commit(batch(at=NOW - 9000, secrets=b"s", opener=b"x", grants={b"p": Grant("t", Seat(1))}))
     await store.commit(batch(first=1, wake_at=5, proofs={"g": b"proof"}, counters=Counter(n=1)))
 
     async def contents(one):
-        reads = one.read({"t": 0}), one.read_pass(b"p"), one.read_proof("g"), one.read_counters(), one.due(5)
+        reads = one.read({"t": 0}), one.read_grants([b"p"]), one.read_proof("g"), one.read_counters(), one.due(5)
         return await asyncio.gather(*reads, one.settings(), one.outages(), one.count_opened_by(b"x"))
 
     for url in (f"sqlite:///{tmp_path}/copy", postgres.new_database()):
@@ -92,28 +96,30 @@ async def test_a_dump_loads_into_either_kind(store, tmp_path, postgres):
 async def test_of_two_nodes_at_one_head_or_one_pass_only_the_first_writes_anything(postgres, tmp_path):
     url = postgres.new_database()
     async with opened(tmp_path, url, visiting=False) as one, opened(tmp_path, url, visiting=False) as other:
-        won = batch(passes={b"p": Pass("t", 0)}, counters=Counter(n=1), secrets=b"first")
+        won = batch(grants={b"p": Grant("t", Seat(0))}, counters=Counter(n=1), secrets=b"first")
         assert not (await one.commit(won)).lost
         extras = {"secrets": b"second", "proofs": {"g": b"x"}, "counters": Counter(n=1)}
         parts = (
-            batch(events=(b"b",), passes={b"q": Pass("t", 1)}, **extras),
-            batch("u", passes={b"p": Pass("u", 0)}, **extras),
+            batch(events=(b"b",), grants={b"q": Grant("t", Seat(1))}, **extras),
+            batch("u", grants={b"p": Grant("u", Seat(0))}, **extras),
             batch("v"),
         )
         whole = Batch(
-            NOW, [part.appends[0] for part in parts], {key: part.details[key] for part in parts for key in part.details}
+            NOW,
+            [part.appends[0] for part in parts],
+            {key: part.attachments[key] for part in parts for key in part.attachments},
         )
         assert (await other.commit(whole)).lost == {"t", "u"}
-        twice = {key: Details(0, NEVER, False, passes={b"twice": Pass(key, 0)}) for key in "xy"}
+        twice = {key: Attachments(0, NEVER, False, grants={b"twice": Grant(key, Seat(0))}) for key in "xy"}
         assert len((await other.commit(Batch(NOW, [(key, 0, [b"a"]) for key in twice], twice))).lost) == 1
         assert (await one.commit(won)).lost == {"t"}  # As when the first reply was lost with the connection.
         assert await one.read(dict.fromkeys("tuv", 0)) == {
             "t": Stored([b"a"], [b"first"], True, False),
             "v": Stored([b"a"], [], True, False),
         }
-        assert (await one.read_counters(), await one.read_pass(b"q"), await one.read_proof("g")) == (
+        assert (await one.read_counters(), await one.read_grants([b"q"]), await one.read_proof("g")) == (
             {"n": 1},
-            None,
+            {},
             None,
         )
 
@@ -121,7 +127,7 @@ async def test_of_two_nodes_at_one_head_or_one_pass_only_the_first_writes_anythi
 async def test_an_append_waits_for_a_take_over_under_way_and_is_lost_to_it(postgres, tmp_path):
     async with opened(tmp_path, postgres.new_database(), visiting=False) as store:
         await store.commit(batch())
-        other_node = await store.connect()
+        other_node = await connect(store.url)
         async with other_node.transaction():
             await other_node.execute("INSERT INTO passes VALUES ('p', 't', $1)", PER_HOLDER + 1)
             appending = asyncio.create_task(store.commit(batch(first=1)))
@@ -136,7 +142,7 @@ async def test_take_overs_are_not_counted_twice_when_rows_are_loaded_again(postg
     url = postgres.new_database()
     async with opened(tmp_path, url, visiting=False) as store:
         await store.commit(batch())
-        await store.commit(batch(events=(), passes={b"p": Pass("t", PER_HOLDER)}))
+        await store.commit(batch(events=(), grants={b"p": Grant("t", Seat(0, 1))}))
         await store.query("WITH old AS (DELETE FROM passes RETURNING *) INSERT INTO passes TABLE old")
         assert (await store.commit(batch(first=1))).lost == {"t"}
         assert not (await store.commit(batch(first=1, take_overs=1))).lost
@@ -147,7 +153,7 @@ async def test_the_order_to_end_takes_its_locks_as_a_commit_does(postgres, tmp_p
         for table in "ba":
             await store.commit(batch(table))
         await store.query("ANALYZE open_tables")  # So that a scan finds "b" first.
-        other_node = await store.connect()
+        other_node = await connect(store.url)
         async with other_node.transaction():
             await other_node.execute("SELECT FROM open_tables WHERE table_id = 'a' FOR UPDATE")
             ordering = asyncio.create_task(store.order_ended(["b", "a"]))

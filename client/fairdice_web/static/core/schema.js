@@ -65,6 +65,10 @@ export const isTag = exactly({
   type: oneOf("tag"),
   tag: text(/^/, 0, 100),
 });
+export const isOffered = exactly({
+  type: oneOf("offered"),
+  seats: tupleOf(isFlag, isFlag),
+});
 export const isGuidance = exactly({
   type: oneOf("guidance"),
   step: isCount,
@@ -90,8 +94,8 @@ export const isError = exactly({
   step: absentOr(orNull(isCount)),
   result: absentOr(isAnything),
 });
-export const isNotice = byTag("type", { "hello": isHello, "waiting": isWaiting, "welcome": isWelcome, "presence": isPresence, "time": isTime, "tag": isTag, "receipt": isReceipt, "guidance": isGuidance, "shown": isShown, "error": isError });
-export const NOTICE_TYPES = ["hello", "waiting", "welcome", "presence", "time", "tag", "receipt", "guidance", "shown", "error"];
+export const isNotice = byTag("type", { "hello": isHello, "waiting": isWaiting, "welcome": isWelcome, "presence": isPresence, "time": isTime, "tag": isTag, "offered": isOffered, "receipt": isReceipt, "guidance": isGuidance, "shown": isShown, "error": isError });
+export const NOTICE_TYPES = ["hello", "waiting", "welcome", "presence", "time", "tag", "offered", "receipt", "guidance", "shown", "error"];
 export const isDiceRules = exactly({
   referee: oneOf("dice"),
   turns: absentOr(oneOf("alternate", "either", "host")),

@@ -1,1 +1,0 @@
-"""Sockets: who may connect, frames, the messages in them, and the read-only HTTP side."""

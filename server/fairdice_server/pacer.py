@@ -1,0 +1,50 @@
+"""Runs bulky work a slice at a time, so that rolls get their turn on the event loop in between."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+
+logger = logging.getLogger(__name__)
+
+_SLICE_SECONDS = 0.0005
+_YIELD_SECONDS = 0.00001
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self._queue: deque[Callable[[], None]] = deque()
+        self._scheduled = False
+
+    def soon(self, work: Callable[[], None]) -> None:
+        """Each piece should take well under a millisecond. Pieces run in the order given."""
+        self._queue.append(work)
+        if not self._scheduled:
+            self._scheduled = True
+            asyncio.get_running_loop().call_soon(self._run_slice)
+
+    async def run[T](self, work: Callable[[], T]) -> T:
+        result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+
+        def attempt() -> None:
+            if not result.cancelled():
+                try:
+                    result.set_result(work())
+                except Exception as error:
+                    result.set_exception(error)
+
+        self.soon(attempt)
+        return await result
+
+    def _run_slice(self) -> None:
+        until = time.perf_counter() + _SLICE_SECONDS
+        while self._queue and time.perf_counter() < until:
+            try:
+                self._queue.popleft()()
+            except Exception:
+                logger.exception("an internal error, in background work")
+        self._scheduled = bool(self._queue)
+        if self._queue:
+            time.sleep(_YIELD_SECONDS)  # A loop that never sleeps would keep the GIL from SQLite's threads.
+            asyncio.get_running_loop().call_soon(self._run_slice)

@@ -1,0 +1,1 @@
+"""The logs in memory: deciding commands, keeping deadlines and sending events to listeners."""

@@ -1,0 +1,1 @@
+"""WebSocket connections. They carry messages and decide nothing."""

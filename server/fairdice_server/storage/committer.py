@@ -1,0 +1,166 @@
+"""Stored before sent: writes all that has been decided in one transaction, and only then lets it out."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+from fairdice_protocol.log.errors import Code, RuleError
+
+from ..metrics import Metrics
+from .base import STALL_MS, Batch, Outcome, Store, StoreFailed
+from .clock import HouseClock
+
+logger = logging.getLogger(__name__)
+
+# Commits are spaced out so that tables can share one. With few at play there is nobody to wait for.
+_SPACING_PER_TABLE = 20e-6
+_MAX_SPACING = 0.003
+_AT_PLAY_SECONDS = 0.5
+_RETRY_SECONDS = 0.25
+_HEARTBEAT_MS = 500
+_FAR_AHEAD_MS = 60_000
+
+
+class Source(Protocol):
+    """Where batches come from, and who hears what became of them."""
+
+    def collect(self) -> Batch:
+        """All that has been decided since the last call."""
+
+    async def publish(self, batch: Batch, outcome: Outcome) -> None:
+        """The batch is durable, but for the logs that the outcome names."""
+
+    async def catch_up(self) -> None:
+        """Reads what other nodes have stored. No commit is under way meanwhile."""
+
+
+class Committer:
+    def __init__(self, store: Store, clock: HouseClock, metrics: Metrics) -> None:
+        self.failing = False  # The store is refusing a batch. Nothing new may be decided until it takes it.
+        self.committed_at = 0  # The latest heartbeat. Time lost before it has been given back.
+        self.fresh_until = 0  # After this, a decision must wait for a commit to show whether time was lost.
+        self.now = clock.now
+        self._store = store
+        self._clock = clock
+        self._metrics = metrics
+        self._callbacks: list[Callable[[], None]] = []
+        self._after_rest: list[Callable[[], None]] | None = None  # None unless it is resting between commits.
+        self._heartbeat_due = False
+        self._work = asyncio.Event()
+        self.wake = self._work.set  # Call it when the source has something new.
+
+    @property
+    def is_fresh(self) -> bool:
+        return self.now() <= self.fresh_until
+
+    def decision_time(self) -> int:
+        """The time for a new decision. Refuses while the store could not record one."""
+        if self.failing:
+            raise RuleError(Code.UNAVAILABLE, "the house cannot store anything just now; try again shortly")
+        return self.now()
+
+    async def refresh(self) -> None:
+        """After a stall, waits until the clocks have been given the lost time."""
+        if self.decision_time() > self.fresh_until:
+            self.heartbeat()
+            await self.flush()
+
+    def after_commit(self, callback: Callable[[], None]) -> None:
+        """Runs once all that has been decided so far is durable and published, or has been thrown away."""
+        self._callbacks.append(callback)
+        self._work.set()
+
+    def before_next_commit(self, work: Callable[[], None]) -> None:
+        """No answer can leave before that commit, so work that waits for it is done in bulk and is no later for it."""
+        if self._after_rest is None:
+            asyncio.get_running_loop().call_soon(work)
+        else:
+            self._after_rest.append(work)
+
+    def heartbeat(self) -> None:
+        """Asks for a commit even if there is nothing to store. Each one records that this node was serving."""
+        self._heartbeat_due = True
+        self._work.set()
+
+    def keep_beating(self) -> None:
+        if not 0 <= self.now() - self.committed_at < _HEARTBEAT_MS:
+            self.heartbeat()
+
+    async def flush(self) -> None:
+        flushed = asyncio.Event()
+        self.after_commit(flushed.set)
+        await flushed.wait()
+
+    async def begin(self, source: Source) -> None:
+        """Sets the clock and makes the first commit. It raises `StoreFailed`, where later ones wait."""
+        self._clock.start(await self._store.read_clock())
+        if self._clock.reference_error < -_FAR_AHEAD_MS and await self._store.rewind_clock():
+            self._clock.start(await self._store.read_clock())
+        batch = Batch()
+        await self._publish(source, batch, await self._commit(batch))
+
+    async def run(self, source: Source) -> None:
+        at_play, were_at_play, counted_at = set[str](), 0, 0.0
+        while True:
+            await self._work.wait()
+            self._work.clear()
+            began, batch = time.monotonic(), source.collect()
+            callbacks, self._callbacks = self._callbacks, []
+            if batch.appends or batch.attachments or self._heartbeat_due:
+                self._heartbeat_due = False
+                await self._publish(source, batch, await self.insist(self._commit, batch))
+            await source.catch_up()
+            _run_each(callbacks)
+            at_play.update([table_id for table_id, _, _ in batch.appends])
+            if began > counted_at + _AT_PLAY_SECONDS:
+                at_play, were_at_play, counted_at = set(), len(at_play), began
+            spacing = min(_MAX_SPACING, _SPACING_PER_TABLE * max(len(at_play), were_at_play))
+            if (pause := began + spacing - time.monotonic()) > 0.001:
+                await self._rest(pause)
+
+    async def insist[T, *A](self, work: Callable[[*A], Awaitable[T]], *arguments: *A) -> T:
+        """Keeps trying, so that a roll decided before the disk filled up is the roll made after."""
+        while True:
+            try:
+                result = await work(*arguments)
+                break
+            except StoreFailed as error:
+                if not self.failing:
+                    logger.error("cannot write to the database (%s); tables and their clocks wait for it", error)
+                self.failing, self.fresh_until = True, 0
+                await asyncio.sleep(_RETRY_SECONDS)
+        if self.failing:
+            logger.warning("the database can be written again")
+            self.failing = False
+        return result
+
+    async def _commit(self, batch: Batch) -> Outcome:
+        batch.at, began = self.now(), time.monotonic()
+        outcome = await self._store.commit(batch)
+        self._clock.steer(outcome.clock, batch.at)
+        events = sum([len(events) for _, _, events in batch.appends])
+        self._metrics.committed(events, len(outcome.lost), time.monotonic() - began)
+        return outcome
+
+    async def _publish(self, source: Source, batch: Batch, outcome: Outcome) -> None:
+        await source.publish(batch, outcome)
+        if not outcome.rolled_back:
+            self.committed_at, self.fresh_until = batch.at, batch.at + STALL_MS
+
+    async def _rest(self, seconds: float) -> None:
+        self._after_rest = waiting = list[Callable[[], None]]()
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            self._after_rest = None
+        _run_each(waiting)
+
+
+def _run_each(callbacks: list[Callable[[], None]]) -> None:
+    for callback in callbacks:
+        try:
+            callback()
+        except Exception:  # One connection's trouble must not stop every table.
+            logger.exception("an internal error, while answering a connection")

@@ -1,0 +1,1 @@
+"""The HTTP side, on Starlette and uvicorn: pages, downloads and health checks."""
