@@ -1,7 +1,9 @@
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from fairdice_web.site import pages
 from tests.support.needs import program
+from tests.support.network import Embedded
 
 expect.set_options(timeout=30_000)
 FLAGS = [
@@ -9,6 +11,13 @@ FLAGS = [
     "--disable-component-update",
     "--host-resolver-rules=MAP lan.test 127.0.0.1",
 ]
+
+
+@pytest.fixture
+async def site(tmp_path):
+    """A house in this process, with its pages."""
+    async with Embedded(tmp_path / "house", pages=pages()) as house:
+        yield house
 
 
 @pytest.fixture

@@ -19,12 +19,6 @@ SET_HIDDEN = """(value) => {
 }"""
 
 
-@pytest.fixture
-async def site(tmp_path):
-    async with Embedded(tmp_path / "house", pages=pages()) as house:
-        yield house
-
-
 def test_clocks_and_the_computer_are_named_in_words():
     body = """(async () => {
         const {language, nameOr} = await import(given.language);

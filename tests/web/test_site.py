@@ -1,5 +1,6 @@
 """What is served: its size, its headers, and how modules are joined."""
 
+import asyncio
 import gzip
 import json
 import re
@@ -10,6 +11,7 @@ import pytest
 
 from fairdice_web.bundling import bundle
 from fairdice_web.site import STATIC, pages
+from tests.support.network import Process, Wire
 
 
 def test_a_players_first_load_is_two_small_files():
@@ -49,3 +51,29 @@ def test_a_module_that_cannot_be_joined_is_refused(tmp_path, source, complaint):
     (tmp_path / "page.js").write_text(source)
     with pytest.raises(ValueError, match=complaint):
         bundle(tmp_path / "page.js", {})
+
+
+async def test_200_visitors_behind_one_address_load_and_sit_down_at_once(tmp_path):
+    # The defaults, which apply to this machine only when they are given.
+    limits = ["--max-connections", 1000, "--max-request-rate", 200, "--max-open-tables", 500]
+    house = Process(tmp_path / "house", *limits).start()
+    script = next(path for path in pages() if path.startswith("/static/play."))
+
+    async def status(path):
+        reader, writer = await asyncio.open_connection("127.0.0.1", house.port)
+        headers = "Host: 127.0.0.1\r\nAccept-Encoding: gzip\r\nConnection: close\r\n"
+        writer.write(f"GET {path} HTTP/1.1\r\n{headers}\r\n".encode())
+        reply = await reader.read()
+        writer.close()
+        return int(reply.split()[1])
+
+    async def visit():
+        return await status("/"), await status(script), await Wire.dial(house.url)
+
+    try:
+        visits = await asyncio.gather(*(visit() for _ in range(200)))
+        welcomes = await asyncio.gather(*(wire.open("create", settings={}) for *_, wire in visits))
+        await asyncio.gather(*(wire.socket.close() for *_, wire in visits))
+    finally:
+        house.kill()
+    assert {visit[:2] for visit in visits} == {(200, 200)} and {one["type"] for one in welcomes} == {"welcome"}
