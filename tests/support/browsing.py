@@ -4,6 +4,7 @@ import json
 
 from tests.support.needs import node_package
 
+GRAVE = ("serious", "critical")
 NEXT = ".spot.target, .controls .primary:enabled, .spot.source, .outcome [data-verdict], .narrow > [data-verdict]"
 AUTOPLAY = """() => setInterval(() => {
     const pressable = [".spot.target", ".controls .primary:enabled", ".spot.source"];
@@ -43,7 +44,7 @@ async def play(page, turns=1000):
             return
         if box:
             await page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-            turns -= action == "confirm"
+            turns -= action in ("confirm", "play_forced")
     raise AssertionError("the page makes no progress")
 
 
@@ -55,8 +56,9 @@ async def download(page, label, folder):
     return folder / file.suggested_filename
 
 
-async def assert_accessible(page):
+async def assert_accessible(page, *, strict=False):
+    """Axe finds nothing grave, or with `strict`, nothing at all."""
     await page.evaluate(node_package("axe-core/axe.min.js").read_text())
     violations = (await page.evaluate("axe.run({preload: false})"))["violations"]
-    serious = [(one["id"], one["nodes"][0]["html"]) for one in violations if one["impact"] in ("serious", "critical")]
-    assert serious == [], json.dumps(serious)
+    found = [(one["id"], one["nodes"][0]["html"]) for one in violations if strict or one["impact"] in GRAVE]
+    assert found == [], json.dumps(found)

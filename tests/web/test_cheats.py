@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
@@ -90,6 +91,9 @@ async def cheated(device, name):
 async def test_the_pages_evidence_keeps_the_houses_signature_through_a_reload(device, cli, tmp_path):
     async with cheated(device, "change-die") as page:
         await expect(page.locator("[data-verdict=invalid]")).to_have_attribute("data-code", "dice_mismatch")
+        await expect(page.locator(".finding")).to_have_text(
+            re.compile(r"^In game 1, at roll \d+ \(\d-\d\), the server gave .*other dice than those that were sealed.$")
+        )
         assert "Every roll checked" not in await page.locator("body").inner_text()
         await assert_accessible(page)
         await page.reload()

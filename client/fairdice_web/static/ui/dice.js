@@ -12,8 +12,8 @@ export function die(face, seat) {
   return svg("g", { class: `die seat${seat}` }, svg("rect", { x: -24, y: -24, width: 48, height: 48, rx: 9 }), ...pips);
 }
 
-/** @param {number[]} dice @param {number} seat */
+/** @param {number[]} dice @param {number | null} seat null if each seat threw one die */
 export function pair(dice, seat) {
-  const both = dice.map((face, at) => svg("g", { transform: `translate(${30 + 58 * at} 30)` }, die(face, seat)));
+  const both = dice.map((face, at) => svg("g", { transform: `translate(${30 + 58 * at} 30)` }, die(face, seat ?? at)));
   return svg("svg", { viewBox: "0 0 118 60", class: "pair", role: "img", "aria-label": dice.join("-") }, ...both);
 }

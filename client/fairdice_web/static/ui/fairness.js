@@ -26,6 +26,7 @@ export function verdictBox(client) {
   const count = table.games.reduce((sum, game) => sum + game.rolls.length, 0);
   const scope = table.turns.refereed ? ` ${say("plays_checked")}` : "";
   const attributes = { class: "verdict", role: "status", "data-verdict": "verified" };
+  if (!count) return html("div", attributes, html("h2", {}, say("no_rolls_made")));
   return html(
     "div",
     attributes,
@@ -35,16 +36,43 @@ export function verdictBox(client) {
 }
 
 /** @param {Follower} client */
+function stepsDone(client) {
+  const { game, blind } = client.table;
+  return {
+    sealed: Boolean(game?.scheme.seal),
+    mixed: Boolean(game?.scheme.ready),
+    checked: !findingOf(client) && Boolean(game?.rolls.length && (game.ended || blind)),
+  };
+}
+
+/** Changes whenever `sealStory` would. @param {Follower} client */
+export function sealState(client) {
+  const { games } = client.table;
+  return [games.length, Boolean(games.at(-1)?.ended), stepsDone(client), client.closed, findingOf(client)?.code];
+}
+
+/** @param {Follower} client */
+export function downloads(client) {
+  const { table, closed, checker } = client;
+  const proofs = table.games
+    .filter(({ ended, scheme }) => ended && scheme.seal)
+    .map((game) =>
+      downloadButton(say("download_proof", { game: game.number }), `${game.id}.proof.json`, () =>
+        JSON.stringify(table.proof(game)),
+      ),
+    );
+  const href = `${checker.intended.address}/matches/${table.id}.mat`;
+  const mat =
+    closed && table.turns.refereed && html("a", { class: "button", href, download: true }, say("download_mat"));
+  return html("p", { class: "row" }, closed && recordButton(client, "record"), mat, ...proofs, witnessButton(client));
+}
+
+/** @param {Follower} client */
 export function sealStory(client) {
   const { table } = client;
   const { game, blind } = table;
   const seal = game?.scheme.seal ?? "";
-  const done = {
-    sealed: seal,
-    mixed: game?.scheme.ready,
-    checked: !findingOf(client) && (game?.ended || (blind && game?.rolls.length)),
-  };
-  const steps = Object.entries(done).map(([step, isDone]) =>
+  const steps = Object.entries(stepsDone(client)).map(([step, isDone]) =>
     html(
       "li",
       { class: isDone ? "done" : "" },
@@ -60,18 +88,6 @@ export function sealStory(client) {
   ];
   for (const { number, scheme } of table.games)
     if (scheme.seal) facts.push([say("seal_of_game", { game: number }), scheme.seal]);
-  const proofs = table.games
-    .filter(({ ended, scheme }) => ended && scheme.seal)
-    .map((one) =>
-      downloadButton(say("download_proof", { game: one.number }), `${one.id}.proof.json`, () =>
-        JSON.stringify(table.proof(one)),
-      ),
-    );
-  const mat =
-    client.closed &&
-    table.turns.refereed &&
-    game &&
-    html("a", { class: "button", href: `matches/${table.id}.mat`, download: true }, say("download_mat"));
   return [
     html(
       "div",
@@ -91,14 +107,7 @@ export function sealStory(client) {
         {},
         ...facts.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, html("code", {}, value))]),
       ),
-      html(
-        "p",
-        { class: "row" },
-        ...proofs,
-        client.closed && recordButton(client, "record"),
-        mat,
-        witnessButton(client),
-      ),
+      downloads(client),
     ),
   ];
 }

@@ -1,122 +1,237 @@
-// A table on screen, for a seat or a spectator.
+// A table on screen, for a seat or a spectator. All that it draws, dialogs included, is inside the container.
 
-import { afterMoves, pips } from "../core/backgammon/position.js";
+import { BAR, afterMoves } from "../core/backgammon/position.js";
 import { sealCode } from "../core/dice.js";
 import { Seat } from "../core/seat.js";
 import { Board } from "./board.js";
 import { connectionNotice } from "./connection.js";
-import { Controls } from "./controls.js";
 import { pair } from "./dice.js";
-import { button, html, update } from "./dom.js";
-import { doublesStory, findingOf, sealStory, verdictBox } from "./fairness.js";
-import { openDialog } from "./frame.js";
+import { button, fill, html, update } from "./dom.js";
+import { doublesStory, findingOf, sealState, sealStory, verdictBox } from "./fairness.js";
 import { say } from "./language.js";
+import { Controls, resignPanel } from "./match/controls.js";
+import { History } from "./match/history.js";
+import { iconButton } from "./match/icons.js";
+import { Panel } from "./match/panel.js";
+import { PlayerBar } from "./match/player.js";
+import { resultCard } from "./match/result.js";
+import { setting, settingsPanel } from "./match/settings.js";
+import { playSound, wakeSound } from "./match/sounds.js";
+import { showTurnInTitle } from "./match/title.js";
 import { rosette } from "./rosette.js";
 import { copyBox } from "./sharing.js";
-import { clockFace, describe, outcome, playerName } from "./story.js";
+import { describe } from "./story.js";
+
+const TICK_MS = 250;
+const BANNER_MS = 1800;
 
 export class MatchView {
-  #verdict = html("div", { class: "outcome" });
+  #outcome = html("div", { class: "outcome" });
   #banner = html("p", { class: "banner", "aria-hidden": "true" });
   #connection = html("p", { class: "offline", role: "alert" });
-  #lastRoll = html("div", { class: "last-roll" });
-  #players = [0, 1].map(() => html("div", { class: "player" }));
-  #clocks = [0, 1].map(() => html("span", { class: "clock", role: "timer", title: say("clock_explained") }));
-  #seal = html("button", {
-    type: "button",
-    class: "seal",
-    onclick: () => this.#open("provably_fair", () => sealStory(this.#client)),
-  });
-  #history = html("ol", { class: "history", tabindex: 0, "aria-label": say("history") });
-  #spoken = html("div", { class: "spoken", role: "log" });
-  #told;
-  /** @type {(() => void) | undefined} Keeps an open dialog up to date. */
-  #refreshDialog;
+  #lastRoll = html("div", { class: "last-roll dice" });
+  #crawford = html("strong", { class: "crawford", title: say("crawford_explained") }, say("crawford"));
+  #mute = html("span");
+  #seal = html("button", { type: "button", class: "seal", onclick: () => this.#explainSeal() });
+  #history = new History();
+  #panel = new Panel();
+  #bannerTimer = 0;
+  #usesKeyboard = false;
+  #element;
   #client;
   #story;
+  #players;
   #board;
   #controls;
+  #resignButton;
   #onRematch;
 
-  /** @param {import("../core/spectator.js").Spectator} client @param {import("./story.js").Story} story @param {() => void} onRematch */
-  constructor(client, story, onRematch) {
+  /** @param {Element} container @param {import("../core/spectator.js").Spectator} client
+   * @param {import("./story.js").Story} story @param {() => void} onRematch */
+  constructor(container, client, story, onRematch) {
     this.#client = client;
     this.#story = story;
     this.#onRematch = onRematch;
-    this.#told = story.told;
-    const { table } = client;
+    const { refereed } = client.table.turns;
     const bottom = client.checker.seat ?? 0;
-    const controls = (this.#controls =
-      client instanceof Seat ? new Controls(client, story, () => this.show()) : undefined);
-    this.#board = table.turns.refereed ? new Board(bottom, (run) => controls?.move(run)) : undefined;
-    this.leaveButton =
-      controls &&
-      button(say(table.turns.refereed ? "resign" : "leave"), () => controls.offerToResign(), {
-        "data-action": "resign",
-      });
-    const watchLink = `${client.checker.intended.address}/#watch=${table.id}`;
-    const onkeydown = (/** @type {KeyboardEvent} */ event) =>
-      ["u", "Backspace"].includes(event.key) && controls?.undo();
-    const stage = html("div", { class: "stage" }, this.#board?.element ?? this.#lastRoll, this.#banner);
-    this.element = html(
+    const controls = client instanceof Seat ? new Controls(client, story, () => this.show()) : undefined;
+    this.#controls = controls;
+    this.#board = refereed ? new Board(bottom, controls && ((run) => this.#move(run))) : undefined;
+    this.#players = [1 - bottom, bottom].map((seat) => new PlayerBar(client, seat));
+    this.#resignButton = controls && this.#buttonToResign(controls, refereed ? "resign" : "leave");
+    story.onBeat = (beat) => this.#accompany(beat);
+    const listeners = {
+      onkeydown: (/** @type {KeyboardEvent} */ event) => this.#key(event),
+      onpointerdown: () => void (this.#usesKeyboard = false),
+      onclick: wakeSound,
+    };
+    const parts = html("div", { class: "parts" }, this.#outcome, this.#table(), this.#side());
+    this.#element = html(
       "div",
-      { class: "match", onkeydown },
-      html("h1", { class: "terms" }, describe(table.settings), !controls && ` · ${say("watching")}`),
-      this.#verdict,
-      html(
-        "section",
-        { class: "table" },
-        this.#connection,
-        this.#players[1 - bottom],
-        stage,
-        this.#players[bottom],
-        controls?.element,
-      ),
-      html(
-        "aside",
-        {},
-        this.#seal,
-        this.#history,
-        html(
-          "div",
-          { class: "row" },
-          button(say("doubles_question"), () => this.#open("doubles_question", () => doublesStory(table)), {
-            "data-action": "doubles",
-          }),
-          button(say("share_watch"), () => openDialog(say("share_watch"), copyBox(watchLink, say("share_watch")))),
-          this.leaveButton,
-        ),
-      ),
-      this.#spoken,
+      { class: "match", ...listeners },
+      parts,
+      this.#history.announcements,
+      this.#panel.element,
     );
-    const ticking = setInterval(() => (this.element.isConnected ? this.#showClocks() : clearInterval(ticking)), 250);
+    fill(container, this.#element);
+    wakeSound();
+    new ResizeObserver(() => this.#measure()).observe(this.#element);
+    const ticking = setInterval(() => {
+      if (this.#element.isConnected) return this.#tick();
+      clearInterval(ticking);
+      showTurnInTitle(false);
+    }, TICK_MS);
   }
 
   show() {
     const [client, story, controls] = [this.#client, this.#story, this.#controls];
-    const { table } = client;
-    const finding = findingOf(client);
+    const isOver = Boolean(client.failure) || client.closed;
     const finished = Boolean(client.failure) || (client.closed && !story.isBehind);
-    const draft = controls?.draft ?? [];
-    const scene = { ...story.scene, position: afterMoves(story.scene.position, client.checker.seat ?? 0, draft) };
-    if (!finished && !client.closed) controls?.show();
-    if (controls && this.leaveButton) controls.element.hidden = this.leaveButton.hidden = finished || client.closed;
-    this.#board?.show({
-      ...scene,
-      runs: controls?.legalRuns,
-      unused: draft.length ? table.turns.toPlay?.unused(draft) : undefined,
-    });
+    if (!isOver) controls?.show();
+    if (controls && this.#resignButton) controls.element.hidden = this.#resignButton.hidden = isOver;
+    if (isOver && ["resign", "leave"].includes(this.#panel.showing)) this.#panel.close();
+    const scene = this.#scene();
+    this.#board?.flip(setting("flipped"));
+    this.#board?.show(scene);
     update(this.#lastRoll, scene.rollKey, () => [
       scene.dice.length ? pair(scene.dice, scene.roller ?? 0) : say("no_rolls_yet"),
     ]);
-    update(this.#banner, scene.banner, () => [scene.banner]);
+    this.#crawford.hidden = !scene.crawford;
+    for (const player of this.#players) player.show(scene);
     const notice = connectionNotice(client, true);
     update(this.#connection, notice, () => [notice]);
-    update(this.#verdict, [finished, finding?.code], () => (finished || client.silence ? this.#outcome() : []));
-    this.#players.forEach((element, seat) => this.#showPlayer(element, seat, scene));
-    this.#showClocks();
+    update(this.#outcome, [finished, findingOf(client)?.code], () =>
+      finished || client.silence ? this.#ending() : [],
+    );
+    this.#showSeal(finished);
+    this.#showMute();
+    this.#history.show(story);
+    this.#panel.refresh();
+    this.#showTitle();
+    this.#keepKeyboardInPlay();
+  }
 
-    const seal = (client.failure ? table.game.scheme.seal : scene.seal) ?? "";
+  #table() {
+    const { table } = this.#client;
+    const hasSeat = Boolean(this.#controls);
+    const openSettings = () =>
+      this.#panel.open("settings", () => settingsPanel({ hasBoard: table.turns.refereed, hasSeat }, () => this.show()));
+    const heading = html(
+      "div",
+      { class: "match-heading" },
+      html("h1", { class: "terms" }, describe(table.settings), !hasSeat && ` · ${say("watching")}`),
+      this.#crawford,
+      this.#mute,
+      iconButton("settings", say("settings"), openSettings),
+    );
+    const stage = html("div", { class: "stage" }, this.#board?.element ?? this.#lastRoll, this.#banner);
+    const [far, near] = this.#players.map(({ element }) => element);
+    return html("section", { class: "table" }, this.#connection, heading, far, stage, near, this.#controls?.element);
+  }
+
+  #side() {
+    const { table, checker } = this.#client;
+    const watchLink = `${checker.intended.address}/#watch=${table.id}`;
+    const rolls = () => table.games.map((game) => game.rolls.length);
+    const buttons = html(
+      "div",
+      { class: "row" },
+      button(say("doubles_question"), () => this.#panel.open("doubles_question", () => doublesStory(table), rolls), {
+        "data-action": "doubles",
+      }),
+      button(say("share_watch"), () => this.#panel.open("share_watch", () => [copyBox(watchLink, say("share_watch"))])),
+      this.#resignButton,
+    );
+    return html("div", { class: "side" }, this.#seal, this.#history.list, buttons);
+  }
+
+  /** @param {Controls} controls @param {string} title */
+  #buttonToResign(controls, title) {
+    const content = () => resignPanel(controls, () => this.#panel.close());
+    const open = () => this.#panel.open(title, content, () => controls.resignations);
+    return button(say(title), open, { "data-action": "resign" });
+  }
+
+  #explainSeal() {
+    const client = this.#client;
+    this.#panel.open(
+      "provably_fair",
+      () => sealStory(client),
+      () => sealState(client),
+    );
+  }
+
+  /** The story's scene, with the moves that have been made on this device and not yet logged. */
+  #scene() {
+    const { table, checker } = this.#client;
+    const { scene } = this.#story;
+    const runs = this.#controls?.legalRuns;
+    const moves = this.#controls?.draft.moves ?? [];
+    if (!moves.length) return { ...scene, runs };
+    const position = afterMoves(scene.position, Number(checker.seat), moves);
+    return { ...scene, runs, position, unused: table.turns.toPlay?.unused(moves) };
+  }
+
+  /** @param {number[][]} run */
+  #move(run) {
+    const onBar = () => this.#scene().position[1 - Number(this.#client.checker.seat)][BAR];
+    const before = onBar();
+    this.#controls?.draft.add(run);
+    playSound(onBar() > before ? "hit" : "move");
+    this.#banner.textContent = "";
+    this.show();
+  }
+
+  /** @param {import("./story.js").Beat} beat */
+  #accompany({ line, sound, banner, ms }) {
+    if (line) this.#history.announce(line);
+    if (sound) playSound(sound);
+    if (!banner) return;
+    // It has a timer of its own, since less motion must not mean less time to read.
+    this.#banner.textContent = banner();
+    clearTimeout(this.#bannerTimer);
+    this.#bannerTimer = setTimeout(() => (this.#banner.textContent = ""), Math.max(ms, BANNER_MS));
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    this.#usesKeyboard = true;
+    wakeSound();
+    const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey && !this.#panel.showing;
+    if (isPlain && ["u", "U", "Backspace"].includes(event.key)) this.#controls?.undo();
+  }
+
+  #tick() {
+    for (const player of this.#players) player.showClock();
+    this.#showTitle();
+  }
+
+  /** The table is as tall as what the page above it leaves of the screen. */
+  #measure() {
+    const above = `${Math.round(this.#element.getBoundingClientRect().top + scrollY)}px`;
+    if (this.#element.style.getPropertyValue("--above") !== above)
+      requestAnimationFrame(() => this.#element.style.setProperty("--above", above));
+  }
+
+  #showTitle() {
+    if (this.#element.isConnected) showTurnInTitle(Boolean(this.#controls?.isAwaited));
+  }
+
+  #showMute() {
+    const isOn = setting("sound");
+    const toggle = () => {
+      setting("sound", !isOn);
+      this.show();
+      this.#mute.querySelector("button")?.focus();
+    };
+    update(this.#mute, isOn, () => [iconButton(isOn ? "sound" : "muted", say(isOn ? "mute" : "unmute"), toggle)]);
+  }
+
+  /** @param {boolean} finished */
+  #showSeal(finished) {
+    const client = this.#client;
+    const finding = findingOf(client);
+    const seal = (client.failure ? client.table.game.scheme.seal : this.#story.scene.seal) ?? "";
     const state = finding ? `caught_${finding.verdict}` : finished && client.closed ? "seal_checked" : "seal_tap";
     update(this.#seal, [seal, state], () => {
       const words = [
@@ -126,79 +241,30 @@ export class MatchView {
       ];
       return [rosette(seal), html("span", {}, ...words)];
     });
-    update(this.#history, story.told, () =>
-      story.lines.map(({ text, dice, seat }) => html("li", {}, text, dice && pair(dice, seat ?? 0))).reverse(),
-    );
-    for (const { text, dice } of story.lines.slice(story.lines.length - Math.min(story.told - this.#told, 6))) {
-      this.#spoken.append(html("p", {}, `${text} ${dice?.join("-") ?? ""}`));
-      if (this.#spoken.children.length > 8) this.#spoken.firstChild?.remove();
-    }
-    this.#told = story.told;
-    this.#refreshDialog?.();
   }
 
-  #outcome() {
+  #ending() {
     const client = this.#client;
-    const { table } = client;
-    scrollTo(0, 0);
-    const closed = findingOf(client)?.verdict === "invalid" ? undefined : table.closed;
+    queueMicrotask(() => this.#outcome.scrollIntoView({ block: "nearest" }));
+    const closed = findingOf(client)?.verdict === "invalid" ? undefined : client.table.closed;
     if (!closed) return [verdictBox(client)];
-    const [headline, cause] = outcome(table, closed);
-    const again =
-      this.#controls && button(say("rematch"), this.#onRematch, { class: "primary", "data-action": "rematch" });
-    const summary = html("div", { class: "card" }, html("h2", {}, headline), html("p", {}, cause));
-    summary.append(html("div", { class: "row" }, again, html("a", { class: "button", href: "#" }, say("to_lobby"))));
-    if (again && !client.checker.intended.opening.computer)
-      summary.append(html("p", { class: "note" }, say("rematch_explained")));
-    if (document.documentElement.dataset.input === "keyboard")
-      queueMicrotask(() => summary.querySelector("a")?.focus());
-    return [summary, verdictBox(client)];
-  }
-
-  /** @param {HTMLElement} element @param {number} seat @param {import("./story.js").Scene} scene */
-  #showPlayer(element, seat, { position, score }) {
-    const { table, presence, closed, connected } = this.#client;
-    const away = connected && !closed && !presence[seat];
-    const count = pips(position[seat]);
-    element.classList.toggle("on-turn", table.waiting.includes(seat));
-    update(element, [away, count, score], () => [
-      html("span", { class: `disc seat${seat}` }),
+    const rematch =
+      this.#controls &&
       html(
-        "bdi",
-        {},
-        (seat === this.#client.checker.seat && !table.players[seat].name && say("you")) || playerName(table, seat),
-      ),
-      away && html("span", { class: "away" }, say("away")),
-      html("span", { class: "pips" }, table.turns.refereed && say("pips", { count })),
-      this.#clocks[seat],
-      table.turns.refereed &&
-        html("strong", { class: "score" }, html("span", { class: "spoken" }, `${say("score")} `), String(score[seat])),
-    ]);
+        "div",
+        { class: "rematch" },
+        button(say("rematch"), this.#onRematch, { class: "primary", "data-action": "rematch" }),
+        !client.checker.intended.opening.computer && html("p", { class: "note" }, say("rematch_explained")),
+      );
+    return [resultCard(client, closed, rematch), verdictBox(client)];
   }
 
-  #showClocks() {
-    const { table, closed, failure } = this.#client;
-    this.#clocks.forEach((clock, seat) => {
-      const left = this.#client.timeLeft(seat);
-      if (closed || failure || left === undefined) return void (clock.textContent = "");
-      const running = table.waiting.includes(seat);
-      const reserve = Math.min(left, table.reserve[seat]);
-      const delay = running && reserve > 0 && left > reserve ? `${Math.ceil((left - reserve) / 1000)} + ` : "";
-      clock.textContent = delay + clockFace(table.settings.timing.reserveMs && reserve > 0 ? reserve : left);
-      clock.classList.toggle("low", running && left < 20_000);
-      clock.classList.toggle("held", !this.#client.clock.isRunning);
-    });
-  }
-
-  /** @param {string} title @param {() => import("./dom.js").Child[]} content */
-  #open(title, content) {
-    const body = html("div");
-    const dialog = openDialog(say(title), body);
-    const { table } = this.#client;
-    this.#refreshDialog = () => {
-      const state = [table.games.length, table.game?.scheme.ready, table.closed, findingOf(this.#client)?.code];
-      if (dialog.open) update(body, state, content);
-    };
-    this.#refreshDialog();
+  /** When the focused point or button goes away, the next thing to press takes its place. */
+  #keepKeyboardInPlay() {
+    const { activeElement, body } = this.#element.ownerDocument;
+    const isStranded = activeElement === body || this.#element.querySelector(".spot[aria-disabled=true]:focus");
+    if (!this.#usesKeyboard || !isStranded) return;
+    const next = this.#element.querySelector(".result h2, .spot.source, .controls .primary:enabled");
+    if (next instanceof HTMLElement || next instanceof SVGElement) next.focus();
   }
 }

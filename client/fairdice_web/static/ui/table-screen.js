@@ -28,6 +28,7 @@ export class TableScreen {
   #listening = new AbortController();
   /** @type {MatchView | undefined} */
   #view;
+  #match = html("div");
   #story = new Story(() => this.#show());
   #screen = html("div");
   #open = false;
@@ -107,11 +108,12 @@ export class TableScreen {
       this.#story.viewer = checker.seat;
       this.#story.live = true;
       const view = (this.#view ??= new MatchView(
+        this.#match,
         client,
         this.#story,
         () => client instanceof Seat && this.#actions.rematch(client),
       ));
-      update(this.#screen, "match", () => [view.element]);
+      update(this.#screen, "match", () => [this.#match]);
       view.show();
     } else if (failure) {
       update(this.#screen, "caught", () => [html("div", { class: "narrow" }, verdictBox(client))]);

@@ -54,11 +54,11 @@ export class Match {
 
   /** The levels that the seat on turn may offer. */
   get mayResign() {
-    return ["roll", "play"].includes(this.phase) ? [1, 2, 3].slice(this.resignation, this.#highestLevel) : [];
+    return ["roll", "play"].includes(this.phase) ? [1, 2, 3].slice(this.resignation, this.highestLevel) : [];
   }
 
   /** What a win can count for as the cube stands. */
-  get #highestLevel() {
+  get highestLevel() {
     if (this.rules.jacoby && this.cubeOwner === undefined) return 1;
     return this.rules.triple ? 3 : 2;
   }
@@ -134,7 +134,7 @@ export class Match {
     this.#beginTurn(1 - seat);
     if (rearmost(after[seat]) !== OFF) return;
     const loser = after[1 - seat];
-    const level = Math.min(loser[OFF] ? 1 : rearmost(loser) < BAR - HOME ? 2 : 3, this.#highestLevel);
+    const level = Math.min(loser[OFF] ? 1 : rearmost(loser) < BAR - HOME ? 2 : 3, this.highestLevel);
     this.#win(seat, level, LEVELS[level - 1]);
   }
 

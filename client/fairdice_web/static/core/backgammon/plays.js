@@ -34,6 +34,12 @@ export class Turn {
     return [...this.#legalPlays().values()];
   }
 
+  /** The only play, if there is no choice. It is empty if nothing can move. */
+  get forced() {
+    const plays = this.#legalPlays();
+    return plays.size === 1 ? this.plays[0].moves : undefined;
+  }
+
   /** The position after a whole play, or undefined if the play is illegal. Its moves are made in the order given.
    * @param {Moves} moves */
   after(moves) {

@@ -40,7 +40,7 @@ export class Layout {
     const { x, top } = this.column(near || !onPoint ? point : BAR - point);
     const gap = (/** @type {number} */ room, most = 2 * RADIUS) => Math.min(most, room / (count - 1 || 1));
     const room = this.middle - EDGE - 2 * RADIUS;
-    let fromEdge = EDGE + RADIUS + level * gap(room - 26);
+    let fromEdge = EDGE + RADIUS + level * gap(room - 35);
     if (point === BAR) fromEdge = this.middle - 60 - level * gap(room - 86);
     if (point === OFF) fromEdge = EDGE + 10 + level * gap(room + 26, 17);
     return { x, y: (onPoint ? top : !near) ? fromEdge : this.height - fromEdge };
