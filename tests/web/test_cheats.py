@@ -103,6 +103,29 @@ async def test_the_pages_evidence_keeps_the_houses_signature_through_a_reload(de
     assert json.loads(json.loads(evidence.read_text())["events"][-1])["type"] == "signed"
 
 
+async def test_an_illegal_play_is_caught_live_and_in_the_evidence(device, cli, tmp_path):
+    async with cheated(device, "illegal-play") as page:
+        await expect(page.locator("[data-verdict=invalid]")).to_have_attribute("data-code", "illegal_action")
+        evidence = await download(page, "Download the evidence", tmp_path)
+        events = [json.loads(line) for line in json.loads(evidence.read_text())["events"]]
+        rolls = [event for event in events if event["type"] == "rolled"]
+        told = await page.locator(".finding").text_content()
+        assert told in [
+            "In game 1, at roll {} ({}-{}), the server let Black make an illegal play.".format(
+                roll["index"] + 1, *roll["dice"]
+            )
+            for roll in rolls
+            if roll["seat"] != 0
+        ]
+        await expect(page.locator(".verdict code")).to_be_hidden()
+        await assert_accessible(page, strict=True)
+        await page.get_by_text("Check a proof").click()
+        await page.locator("input[type=file]").set_input_files(evidence)
+        await expect(page.locator("[data-code=illegal_action]")).to_be_visible()
+    reply = cli("verify", evidence, "--json").json
+    assert (reply["errorCode"], reply["signedByHouse"]) == ("illegal_action", True)
+
+
 async def test_the_page_says_that_it_waits_for_a_house_that_never_reveals(device):
     async with cheated(device, "never-reveal") as page:
         for part in (".offline", ".prompt"):

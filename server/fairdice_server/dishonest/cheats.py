@@ -103,6 +103,19 @@ class ForgePlay(Cheat):
         return command
 
 
+class IllegalPlay(Cheat):
+    """Lets the opponent leave a die unplayed that the rules say must be played."""
+
+    needs_referee = True
+
+    def show(self, table: CrookedTable, seat: int, event: Event) -> Event:
+        match event:
+            case events.Acted(action=actions.Play(moves)) if moves and _has_warmed_up(table):
+                if (seat, event.seat) == (VICTIM, ACCOMPLICE):
+                    return replace(event, action=actions.Play(moves[:-1]))
+        return event
+
+
 class AbortAfterLink(Cheat):
     """Takes a seat's link or contribution, works out the dice, and ends the table instead."""
 
@@ -248,6 +261,7 @@ CHEATS: dict[str, type[Cheat]] = {
     "replace-contribution": ReplaceContribution,
     "change-pledge": ChangePledge,
     "forge-play": ForgePlay,
+    "illegal-play": IllegalPlay,
     "abort-after-link": AbortAfterLink,
     "cut-rolls": CutRolls,
     "change-settings": ChangeSettings,
