@@ -33,7 +33,7 @@ def first_use(browser: Browser, url: str) -> list[float]:
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(url)
-        page.wait_for_selector("main .card")
+        page.wait_for_selector("main .card:visible")
         figures: list[float] = page.evaluate(_LOADED)
         return figures
 
