@@ -10,6 +10,7 @@ from .server import house
 from .slow_link import ROUND_TRIP, slow_link
 
 TURNS = 20
+VERY_SLOW = 1.0  # A round trip so long, in seconds, that the wait is little else.
 
 # Times are Date.now(), which both pages share.
 _STOPWATCH = """
@@ -67,11 +68,11 @@ def on_turn(pages: list[Page]) -> Page:
     raise TimeoutError("neither page has a checker to move")
 
 
-def play(browser: Browser, url: str, scheme: str) -> tuple[float, list[Tap]]:
+def play(browser: Browser, url: str, scheme: str, turns: int) -> tuple[float, list[Tap]]:
     """The median milliseconds from Confirm to the frame that shows the opponent their turn, and each tap."""
     pages, waits = sit_down(browser, url, scheme), []
     mover = on_turn(pages)
-    for _ in range(TURNS):
+    for _ in range(turns):
         while mover.locator(".spot.source").count():
             mover.locator(".spot.source").last.click()
             mover.locator(".spot.target").first.click()
@@ -92,16 +93,20 @@ def main() -> None:
         print("not measured: chromium is not on PATH")
         return
     link_ms, taps = ROUND_TRIP * 1000, []
-    with house() as (url, _), slow_link(url) as distant, sync_playwright() as playwright:
+    with (
+        house() as (url, _),
+        slow_link(url) as distant,
+        slow_link(url, VERY_SLOW) as very_distant,
+        sync_playwright() as playwright,
+    ):
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
         for scheme in ("sealed", "blind"):
-            near, _ = play(browser, url, scheme)
-            far, more_taps = play(browser, distant, scheme)
+            ms, more_taps = play(browser, distant, scheme, TURNS)
             taps += more_taps
+            round_trips = play(browser, very_distant, scheme, 3)[0] / (VERY_SLOW * 1000)
             print(
                 f"{scheme} dice, Confirm until the opponent has the play and their dice: "
-                f"{far:.0f} ms at {link_ms:.0f} ms, {near:.0f} ms on loopback, "
-                f"so {(far - near) / link_ms:.1f} round trips"
+                f"{ms:.0f} ms at {link_ms:.0f} ms, and {round_trips:.2f} round trips at {VERY_SLOW:.0f} s"
             )
     print(
         f"a tap at {link_ms:.0f} ms: the checker had moved by the next frame in {sum(tap.moved for tap in taps)} of "

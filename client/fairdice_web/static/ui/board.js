@@ -131,11 +131,10 @@ export class Board {
     const vacated = gainsOf(play?.moves ?? []).flatMap((gain, point) =>
       Array.from({ length: -gain }, (_, above) => ring("vacated", Number(play?.seat), point, above, RADIUS - 4)),
     );
-    fill(this.#marks, ...vacated);
-    const landings = position[this.#seat].map(
-      (_, point) => this.#input?.canReach(point) && ring("landing", this.#seat, point, 0, 15),
-    );
-    fill(this.#landings, ...landings);
+    const targets = [...position[this.#seat].keys()].filter((point) => this.#input?.canReach(point));
+    const lit = targets.map((point) => svg("path", { class: "lit", d: this.#layout.outline(point) }));
+    fill(this.#marks, ...lit, ...vacated);
+    fill(this.#landings, ...targets.map((point) => ring("landing", this.#seat, point, 0, 12)));
   }
 
   #drawCube() {

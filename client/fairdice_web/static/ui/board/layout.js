@@ -56,6 +56,15 @@ export class Layout {
     return this.middle + side * (this.middle - EDGE - 26);
   }
 
+  /** A point's triangle, or the bottom seat's tray, as a path. @param {number} point */
+  outline(point) {
+    const { x, top } = this.column(point);
+    if (point === OFF) return `M${x - TRAY / 2} ${this.middle + 6}h${TRAY}V${this.height - EDGE}h${-TRAY}z`;
+    const length = 0.41 * (this.height - 2 * EDGE);
+    const [base, rise] = top ? [EDGE, length] : [this.height - EDGE, -length];
+    return `M${x - POINT / 2 + 2} ${base}h${POINT - 4}l${2 - POINT / 2} ${rise}z`;
+  }
+
   /** The frame, the points and their numbers. */
   background() {
     const { height } = this;
@@ -68,10 +77,8 @@ export class Layout {
     );
     const points = Array.from({ length: 24 }, (_, index) => {
       const { x, top } = this.column(index + 1);
-      const [base, rise] = top ? [EDGE, inner * 0.41] : [height - EDGE, inner * -0.41];
-      const d = `M${x - POINT / 2 + 2} ${base}h${POINT - 4}l${2 - POINT / 2} ${rise}z`;
       return [
-        svg("path", { class: index % 2 ? "even" : "odd", d }),
+        svg("path", { class: index % 2 ? "even" : "odd", d: this.outline(index + 1) }),
         svg("text", { class: "number", x, y: top ? EDGE / 2 : height - EDGE / 2 }, String(index + 1)),
       ];
     });

@@ -27,7 +27,7 @@ export class Controls {
     this.#seat = seat;
     this.#story = story;
     this.#redraw = redraw;
-    this.draft = new Draft(seat.table);
+    this.draft = new Draft(seat.table, seat.number);
   }
 
   /** Whether the player has seen all that has happened, and has a decision to make. */

@@ -8,10 +8,10 @@ export class Draft {
   #key;
   #table;
 
-  /** @param {import("../../core/table.js").Table} table */
-  constructor(table) {
+  /** @param {import("../../core/table.js").Table} table @param {number} seat */
+  constructor(table, seat) {
     this.#table = table;
-    this.#key = `fairdice draft ${table.id}`;
+    this.#key = `fairdice draft ${table.id} ${seat}`;
     this.#kept = JSON.parse(sessionStorage.getItem(this.#key) ?? '{"step": -1, "runs": []}');
   }
 
