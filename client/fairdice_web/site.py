@@ -35,9 +35,10 @@ def pages(*, guests: bool = True) -> dict[str, File]:
         address = f"static/{name}.{sha256(script).hexdigest()[:16]}.js"
         files[f"/{address}"] = (_SCRIPT | _IMMUTABLE, script)
         files[path] = _page(f'<script type="module" src="{address}"></script>', "'self'", "'self'", guests)
-    # One file that needs no other, so that it can be saved. Its policy travels with it, and allows no connection.
+    # One file that needs no other, so that it can be saved. The copy that it saves has a policy that allows no
+    # connection. As served, it may fetch the record or the proof that a link names.
     verifier = bundle(STATIC / "pages/verify.js", substitutes)
-    files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), "'none'", guests)
+    files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), "'self'", guests)
     return files
 
 
