@@ -51,8 +51,8 @@ async def test_the_saved_page_checks_pasted_and_dropped_files_by_itself(device, 
     await page.locator("textarea").fill(json.dumps(PLAIN))
     await expect(page.locator("[data-verdict=verified] .rolls li")).to_have_count(6)
     await assert_accessible(page)
-    await page.locator("[type=text]").fill("5J8Z-XF1R")
-    await expect(page.locator("[data-verdict=unreadable]")).to_contain_text("short seal code")
+    await page.locator("[type=text]").fill("0000-0000")
+    await expect(page.locator("[data-verdict=invalid]")).to_contain_text("is of the same game")
     await page.locator("[type=text]").fill("")
     drop = """(text) => {
         const dataTransfer = new DataTransfer();
@@ -62,7 +62,7 @@ async def test_the_saved_page_checks_pasted_and_dropped_files_by_itself(device, 
     await page.evaluate(drop, (VECTORS / "blind/die-changed.json").read_text())
     await expect(page.locator("[data-verdict=invalid] .failed")).to_contain_text("Each roll recomputes")
     await page.get_by_role("button", name="TR").click()
-    await expect(page.locator("[data-verdict=invalid]")).to_contain_text("3 numaralı atış")
+    await expect(page.locator("[data-verdict=invalid]")).to_contain_text("4. atış")
     await assert_accessible(page)
 
 
@@ -94,7 +94,7 @@ async def test_the_verdict_says_what_was_shown_who_was_charged_and_who_won(devic
     bench.ask(0)
     bench.dealer.halt("deadline", bench.table.deadline)
     unanswered = await verdict_on(bench.record().to_json().decode(), "incomplete")
-    assert "North gave a secret" in unanswered and "South was charged" in unanswered
+    assert "North sent a secret" in unanswered and "charged South with a forfeit" in unanswered
     assert "North wins by forfeit: South ran out of time." in unanswered and "secret_unanswered" not in unanswered
 
     unrevealed = Bench().give_all().roll().record().to_json().decode()

@@ -1,21 +1,23 @@
 // Checks one game's proof, in the order and with the codes of docs/formats.md.
 
+import { gameOfProof } from "./audit.js";
 import { demand } from "./bytes.js";
 import { KINDS, MAX_ROLLS, blindRoll, blindSeal, chain, checkDice, hashSettings } from "./dice.js";
 import { sealedRoller, sealedSeal } from "./dice.js";
 import { isCount, isFace, isObject } from "./fields.js";
+import { checkSeen, seenCheck } from "./seal-seen.js";
 
 const COMMON = ["gameId", "playerIds", "settings", "commitment", "rolls"];
 
 /** @typedef {import("./checklist.js").Checklist} Checklist */
 
 /** Throws a Finding unless the seal and every roll recompute.
- * @param {any} proof @param {Checklist} checks @param {string} [expectedSeal] @param {import("./dice.js").Progress} [progress] */
+ * @param {any} proof @param {Checklist} checks @param {string} expectedSeal @param {import("./dice.js").Progress} [progress] */
 export async function checkProof(proof, checks, expectedSeal, progress) {
   const blind = proof?.format === "fairdice-blind/1";
   checks.expect({
     check_shape: true,
-    check_seen: expectedSeal,
+    [seenCheck(expectedSeal)]: expectedSeal,
     check_seal: true,
     check_links: blind,
     check_rolls: true,
@@ -42,11 +44,11 @@ export async function checkProof(proof, checks, expectedSeal, progress) {
     recompute = await sealedRoller(gameId, seed, contributions);
   }
   if (rolls.length) await checks.run("check_rolls", () => checkDice(rolls, recompute, blind ? stage(1) : progress));
-  return { scheme: blind ? "blind" : "sealed", seal, rolls };
+  return { scheme: blind ? "blind" : "sealed", ...gameOfProof(proof) };
 }
 
 /** The format has the seal that was seen compared before the rolls are read.
- * @param {any} proof @param {boolean} blind @param {Checklist} checks @param {string} [expectedSeal] */
+ * @param {any} proof @param {boolean} blind @param {Checklist} checks @param {string} expectedSeal */
 async function readProof(proof, blind, checks, expectedSeal) {
   demand(isObject(proof), "invalid_transcript", { field: "$" });
   requireFields(proof, [...COMMON, ...(blind ? ["format", "tips", "links"] : ["version", "contributions", "seed"])]);
@@ -56,7 +58,7 @@ async function readProof(proof, blind, checks, expectedSeal) {
   const terms = gameId + (await hashSettings(proof.settings)) + players.join("");
   const seed = blind ? "" : bytes(proof.seed, "seed");
   const seal = bytes(proof.commitment, "commitment");
-  if (expectedSeal) await checks.run("check_seen", () => demand(expectedSeal === seal, "observed_commitment_mismatch"));
+  await checkSeen(expectedSeal, [seal], checks);
   const [tips, links] = blind ? [list(proof, "tips", 3, bytes), list(proof, "links", 3, bytes)] : [];
   const contributions = blind
     ? []

@@ -10,6 +10,8 @@ import { parsed } from "./shapes.js";
 /** No record or journal within its size limit has this many keys and values, and parsing more would hold a page still. */
 const MAX_VALUES = 6_000_000;
 const EVENT_MIB = 4;
+const RECORD_MIB = 256;
+const WITNESS_START = /^\s*\{[^{]*"fairdice-witness\//;
 const PROOF_FIELDS = ["version", "gameId", "playerIds", "settings", "commitment", "contributions", "seed", "rolls"];
 const MANIFEST_FIELDS = ["drv", "seed_id", "party", "actions", "tape"];
 /** JSON that cannot be checked by itself, and the fields that give it away. @type {[string, string[]][]} */
@@ -33,7 +35,7 @@ export async function readFile(file) {
   const other = otherText(start);
   if (other) throw unreadable("unsupported_format", other);
   const head = start.slice(0, 200);
-  const mib = head.includes("fairdice-record/") ? 256 : /"(scene|entries)"/.test(head) ? 32 : 16;
+  const mib = head.includes("fairdice-record/") ? RECORD_MIB : /"(scene|entries)"/.test(head) ? 32 : 16;
   if (blob.size > mib << 20) throw unreadable("input_too_large", "too_large", { mib });
   const bytes = await bytesOf(blob);
   if (bytes.length > 2 * MAX_VALUES && hasTooManyValues(bytes)) throw unreadable("input_too_large", "too_many_values");
@@ -41,6 +43,27 @@ export async function readFile(file) {
   const document = parsed(text);
   if (document === undefined) throw whyNotJson(text.trim(), bytes);
   return { text, document, kind: kindOf(document) };
+}
+
+/** A file that cannot be opened is reported when it is read. @param {Blob} blob */
+export async function isWitness(blob) {
+  return WITNESS_START.test(
+    await blob
+      .slice(0, 4096)
+      .text()
+      .catch(() => ""),
+  );
+}
+
+/** @param {Blob} blob */
+export async function witnessText(blob) {
+  if (blob.size > RECORD_MIB << 20) throw unreadable("input_too_large", "too_large", { mib: RECORD_MIB });
+  return decoded(await bytesOf(blob));
+}
+
+/** The table that a record or a proof claims to be of. @param {any} document @returns {unknown} */
+export function tableIdOf(document) {
+  return (parsed(document.events?.[0]) ?? document.settings)?.tableId;
 }
 
 /** @param {Blob} blob */
@@ -62,7 +85,7 @@ function decoded(bytes) {
 
 /** Files that are known by how they begin. @param {string} start */
 function otherText(start) {
-  if (/^\s*\{[^{]*"fairdice-witness\//.test(start)) return "file_is_witness";
+  if (WITNESS_START.test(start)) return "file_is_witness";
   if (/^ *(\d+ +points? +match|game +1)\s*$/im.test(start)) return "file_is_match";
   return /^-----BEGIN [A-Z ]*KEY-----/m.test(start) ? "file_is_keys" : undefined;
 }

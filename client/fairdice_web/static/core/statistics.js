@@ -1,7 +1,7 @@
-// Whether a count of one-in-six events is unusual.
+// Whether a count of one-in-six events, or a streak of them, is unusual.
 
 /** Fair dice are called unusual this often, at most. */
-const FALSE_ALARM_RATE = 0.01;
+export const FALSE_ALARM_RATE = 0.01;
 
 /** The one rule behind every sentence and chart.
  * @param {number} seen @param {number} trials @param {number} tests how many such counts are being looked at */
@@ -39,4 +39,24 @@ export function pValue(seen, trials) {
     }
   }
   return Math.min(1, (2 * tail) / total);
+}
+
+/** The expected number of streaks at least this long, which bounds the chance of there being one.
+ * @param {number} length @param {number} trials */
+export function streakChance(length, trials) {
+  return 6 ** -length * (1 + ((trials - length) * 5) / 6);
+}
+
+/** The average of the longest streak. @param {number} trials */
+export function expectedStreak(trials) {
+  let sum = 0;
+  for (let length = 1; length <= Math.min(trials, 20); length++) sum += 1 - Math.exp(-streakChance(length, trials));
+  return sum;
+}
+
+/** @param {number} trials @param {number} tests */
+export function longestOrdinaryStreak(trials, tests) {
+  let length = 0;
+  while (length < trials && tests * streakChance(length + 1, trials) >= FALSE_ALARM_RATE) length++;
+  return length;
 }

@@ -1,15 +1,18 @@
 // The checks of a table's record.
 
-import { demand } from "./bytes.js";
+import { gamesOf } from "./audit.js";
 import { keysThatHold } from "./checklist.js";
-import { checkSignatures, replay } from "./record.js";
+import { checkHouseKey, checkSignatures, replay } from "./record.js";
+import { checkSeen, seenCheck } from "./seal-seen.js";
 import { readEvent } from "./shapes.js";
 import { Table } from "./table.js";
+import { gapWithWitnesses } from "./verify-witnesses.js";
 
 /** @typedef {import("./checklist.js").Checklist} Checklist */
 
 /** The check that a code fails, where it is not the order of events. @type {Record<string, string>} */
 const FAILS = {
+  illegal_action: "check_plays",
   bad_signature: "check_signatures",
   copied_pledge: "check_secrets",
   broken_pledge: "check_secrets",
@@ -20,26 +23,39 @@ const FAILS = {
 };
 
 /** @param {import("./shapes.js").Message} record @param {Checklist} checks @param {import("./verify.js").Given} given */
-export async function checkTable(record, checks, { seal, houseKey, progress }) {
+export async function checkTable(record, checks, { seal, houseKey, witnesses, progress }) {
   checks.expect({ check_order: true, check_secrets: true, check_seal: true, check_rolls: true });
-  checks.expect({ check_signatures: true, check_house_key: houseKey, check_seen: seal, check_whole: true });
+  checks.expect({ check_signatures: true, check_house_key: houseKey, [seenCheck(seal)]: seal });
+  checks.expect({ check_witness: witnesses.length, check_whole: true });
+  await checkHouseKey(record, checks, houseKey);
   const table = await checks.blaming(
     (code) => FAILS[code] ?? "check_order",
     () => replay(record, Table, readEvent, progress),
   );
   checks.pass("check_order");
+  if (table.turns.refereed && table.games.some(({ rolls }) => rolls.length)) checks.pass("check_plays");
   tickDice(table, checks);
-  await checkSignatures(table, record, checks, houseKey);
-  const seals = table.games.map(({ scheme }) => scheme.seal);
-  if (seal) await checks.run("check_seen", () => demand(seals.includes(seal), "observed_commitment_mismatch"));
-  const finding = table.gap();
-  if (!finding) checks.pass("check_whole");
-  else if (table.finished) checks.drop("check_whole"); // It was made, and the finding says what it found.
-  const games = table.games
-    .filter((game) => game.ended && game.scheme.seal)
-    .map(({ scheme, rolls }) => ({ seal: scheme.seal, rolls }));
-  const unproved = { unproved_assertion: true, unproved_peeking: !table.blind };
-  return { table, finding, games, unproved: keysThatHold(unproved) };
+  await checkSignatures(table, record, checks);
+  await checkSeen(
+    seal,
+    table.games.map(({ scheme }) => scheme.seal),
+    checks,
+  );
+  const finding = await checks.blaming(
+    () => "check_witness",
+    () => gapWithWitnesses(witnesses, table, record),
+  );
+  if (witnesses.length && finding?.code !== "decision_unwitnessed") checks.pass("check_witness");
+  if (!finding && !table.gap()) checks.pass("check_whole");
+  else if (table.finished) checks.drop("check_whole"); // It was made, and the report says what it found.
+  const unproved = {
+    unproved_assertion: !witnesses.length,
+    unproved_same_log: new Set(witnesses.map(({ checker }) => checker.seat)).size < 2,
+    unproved_before_takeover: witnesses.some(({ checker }) => checker.unwitnessed),
+    unproved_forfeit: !finding && table.gap(),
+    unproved_peeking: !table.blind,
+  };
+  return { table, finding, games: gamesOf(table), unproved: keysThatHold(unproved) };
 }
 
 /** Blind dice are checked as they come. Under a sealed seed, the secrets are checked when they are mixed, and the seal

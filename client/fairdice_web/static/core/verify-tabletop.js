@@ -4,13 +4,14 @@
 import { Finding, demand } from "./bytes.js";
 import { keysThatHold } from "./checklist.js";
 import { unreadable } from "./reading.js";
-import { checkSignatures, replay } from "./record.js";
+import { checkHouseKey, checkSignatures, replay } from "./record.js";
 import { depthOf } from "./scene/depth.js";
 import { readSceneEvent } from "./scene/events.js";
 import { Scene } from "./scene/state.js";
 import { parsed } from "./shapes.js";
 import { checkJournal } from "./tabletop/journal.js";
 import { checkRound } from "./tabletop/round.js";
+import { continueWitnesses } from "./verify-witnesses.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 /** @typedef {import("./checklist.js").Checklist} Checklist */
@@ -19,6 +20,7 @@ import { checkRound } from "./tabletop/round.js";
 
 /** @param {"journal" | "scene" | "round"} kind @param {Parameters<Check>} inputs */
 export async function checkTabletop(kind, ...inputs) {
+  if (kind !== "scene" && inputs[3].witnesses.length) throw unreadable("invalid_arguments", "witness_needs_record");
   const found = await { journal, scene, round }[kind](...inputs);
   return { ...found, finding: found.finding ?? new Finding("left_to_command", {}, "incomplete") };
 }
@@ -37,7 +39,8 @@ async function journal(text, document, checks, { seal, progress }) {
 }
 
 /** @type {Check} */
-async function scene(_, record, checks, { seal, houseKey, progress }) {
+async function scene(_, record, checks, { seal, houseKey, witnesses, progress }) {
+  await checkHouseKey(record, checks, houseKey);
   const found = await checks.blaming(
     (code) => (code === "bad_signature" ? "check_signatures" : "check_scene_rules"),
     () => replay(record, Scene, readSceneEvent, progress),
@@ -46,11 +49,18 @@ async function scene(_, record, checks, { seal, houseKey, progress }) {
   checks.pass(...passed);
   checks.expect(Object.fromEntries(left.map((key) => [key, true])));
   checks.expect({ check_signatures: true, check_house_key: houseKey, check_seen: seal });
-  checks.expect({ left_lock_time: found.rounds.length, left_house_key: !houseKey });
-  await checkSignatures(found, record, checks, houseKey);
+  checks.expect({ left_lock_time: !witnesses.length && found.rounds.length, left_house_key: !houseKey });
+  await checkSignatures(found, record, checks);
   const known = found.rounds.flatMap((one) => [one.seal, one.lock.commit]);
   if (seal) await checks.run("check_seen", () => demand(known.includes(seal), "observed_commitment_mismatch"));
-  return { withheld: found.journal.withheld.length, finding: found.gap() };
+  const unwitnessed = await checks.blaming(
+    () => "check_witness",
+    () => continueWitnesses(witnesses, found),
+  );
+  if (witnesses.length && !unwitnessed) checks.pass("check_witness");
+  // One witness that saw a lock in time is enough for that round.
+  const timely = witnesses.length ? new Set(witnesses.flatMap(({ checker }) => [...checker.timely])) : undefined;
+  return { withheld: found.journal.withheld.length, finding: unwitnessed ?? found.gap(timely) };
 }
 
 /** @type {Check} */

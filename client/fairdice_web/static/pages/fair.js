@@ -2,6 +2,7 @@
 
 import { isOrdinary } from "../core/statistics.js";
 import { doublesSentence, facesChart, chart, marginsChart } from "../ui/chart.js";
+import { myDice } from "../ui/device-matches.js";
 import { fill, html } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
 import { say } from "../ui/language.js";
@@ -50,26 +51,48 @@ function figures({ sealed, revealed, abandoned, rolls, doubles, faces, scenes })
   return [
     tiles({ sealed, revealed, abandoned }, ""),
     html("p", { class: "note" }, say("counters_explained")),
-    html(
-      "div",
-      { class: "card" },
-      facesChart(faces, TESTS),
-      html("p", {}, say(even ? "faces_even" : "faces_uneven", { count: thrown })),
-    ),
-    html("div", { class: "card" }, chart(say("doubles"), [tally], TESTS), doublesSentence(tally, TESTS)),
-    html("p", { class: "note" }, say("chart_key"), " ", say("openings_left_out")),
+    thrown > 0 &&
+      html(
+        "div",
+        { class: "card" },
+        facesChart(faces, TESTS),
+        html("p", {}, say(even ? "faces_even" : "faces_uneven", { count: thrown })),
+      ),
+    rolls > 0 && html("div", { class: "card" }, chart(say("doubles"), [tally], TESTS), doublesSentence(tally, TESTS)),
+    thrown > 0 && html("p", { class: "note" }, say("chart_key"), " ", say("openings_left_out")),
     ...sceneFigures(scenes),
   ];
 }
 
 frame(async (main) => {
-  const body = await fetch("counters")
-    .then((reply) => reply.json())
-    .then(figures, () => [
-      html("p", { role: "alert" }, `${say("problem_unreachable")}. ${say("problem_unreachable_next")}`),
-    ]);
+  const mine = html("div", { id: "my-dice" }, html("progress", { "aria-label": say("checking") }));
+  const house = html("div");
   fill(
     main,
-    html("div", { class: "narrow" }, html("h1", {}, say("fair_title")), html("p", {}, say("fair_pitch")), ...body),
+    html(
+      "div",
+      { class: "narrow" },
+      html("h1", {}, say("nav_fair")),
+      html(
+        "div",
+        { class: "card" },
+        html("h2", {}, say("my_dice")),
+        mine,
+        html("a", { class: "button", href: "verify" }, say("my_dice_files")),
+      ),
+      html("h2", { class: "part" }, say("fair_title")),
+      html("p", {}, say("fair_pitch")),
+      house,
+    ),
   );
+  const unreachable = () => [
+    html("p", { role: "alert" }, `${say("problem_unreachable")}. ${say("problem_unreachable_next")}`),
+  ];
+  await Promise.all([
+    myDice().then((parts) => fill(mine, ...parts)),
+    fetch("counters")
+      .then((reply) => reply.json())
+      .then(figures, unreachable)
+      .then((parts) => fill(house, ...parts)),
+  ]);
 });

@@ -1,100 +1,138 @@
-// Checks a proof, a record, a journal or a round on this device. It is served with its imports inlined, so that it can be saved.
+// Checks proofs, records, journals and rounds on this device: those that it is given, or the one that its link names.
+// It is served with its imports inlined, so that it can be saved.
 
-import { sealCode } from "../core/dice.js";
-import { verify } from "../core/verify.js";
-import { button, downloadButton, fill, html } from "../ui/dom.js";
+import { Finding } from "../core/bytes.js";
+import { fetchLinked, readFileLink } from "../core/file-link.js";
+import { unreadable } from "../core/reading.js";
+import { verifyFiles, worstFirst } from "../core/verify-files.js";
+import { reportOf, verify } from "../core/verify.js";
+import { ownWitness } from "../ui/device-matches.js";
+import { downloadButton, fill, html } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
 import { say } from "../ui/language.js";
-import { checksCard, crashCard, verdictCard } from "../ui/report.js";
-import { rosette } from "../ui/rosette.js";
+import { crashCard } from "../ui/report.js";
+import { results } from "../ui/results.js";
 import { roundFields } from "../ui/round-fields.js";
 
-/** @typedef {import("../core/verify.js").Report} Report */
+/** @typedef {import("../core/verify-files.js").NamedFile} NamedFile */
+/** @typedef {{files: NamedFile[], seat?: number}} Chosen */
 
-const PAGE = `<!doctype html>${document.documentElement.outerHTML}`;
-const ROLLS_AT_A_TIME = 300;
+const HTML = `<!doctype html>${document.documentElement.outerHTML}`;
+const OFFLINE_HTML = HTML.replace(/connect-src '\w+'/, "connect-src 'none'"); // The first is the page's own policy.
+const IS_SAVED_COPY = location.protocol === "file:" || HTML === OFFLINE_HTML;
 
-/** @type {{name: string, content: File | string} | undefined} */
+/** @type {import("../core/file-link.js").FileLink | undefined} */
+let link;
+/** @type {Promise<Chosen>} */
 let chosen;
-let seal = "";
-const round = { openings: "", commitment: "" };
+/** @type {import("../ui/results.js").Checked[] | undefined} Kept, so that another language needs no second check. */
+let checked;
+const given = { seal: "", pasted: "", openings: "", commitment: "" };
 let latest = 0;
 
 verify("{}"); // Starting WebCrypto takes longer than checking a proof, so it is done before a file is chosen.
+followLink();
+addEventListener("hashchange", () => (followLink(), frame(draw)));
+frame(draw);
 
-frame((main) => {
-  const result = html("section", { id: "result", "aria-live": "polite" });
+function followLink() {
+  link = readFileLink(location.hash);
+  chosen = link ? linkedFiles(link) : Promise.resolve({ files: [] });
+  checked = undefined;
+}
+
+/** A match that was played here is held against this device's witness too.
+ * @param {import("../core/file-link.js").FileLink} link @returns {Promise<Chosen>} */
+async function linkedFiles(link) {
+  if (IS_SAVED_COPY) throw unreadable("input_unreadable", "link_in_saved_page");
+  const [file, witness] = await Promise.all([fetchLinked(link, location.href), ownWitness(link.id)]);
+  return { files: witness ? [file, witness] : [file], seat: witness?.seat };
+}
+
+/** @param {HTMLElement} main */
+function draw(main) {
+  const result = html("section", { id: "result" });
+  const spoken = html("p", { class: "spoken", role: "status" });
   const more = html("div");
-  const extras = roundFields(round, () => check());
-  // A manifest's fields appear once one is chosen. Leaving them in place keeps the focus.
-  const check = () => show(result, (isRound) => isRound === extras.isConnected || fill(more, isRound && extras));
-  const choose = (/** @type {File | undefined} */ file) => {
-    if (file) chosen = { name: file.name, content: file };
-    pasted.value = "";
-    check();
+  const extras = roundFields(given, () => checkAgain());
+  const refresh = async () => {
+    await show(result);
+    // A manifest's fields appear once one is chosen. Leaving them in place keeps the focus.
+    const isRound = Boolean(checked?.some(({ report }) => report.kind === "round"));
+    if (result.dataset.verdict || !result.hasChildNodes()) {
+      if (isRound !== extras.isConnected) fill(more, isRound && extras);
+      spoken.textContent = result.querySelector("h2")?.textContent ?? "";
+    }
+  };
+  const checkAgain = () => ((checked = undefined), refresh());
+  const choose = async (/** @type {NamedFile[]} */ files) => {
+    if (link) history.pushState(null, "", location.pathname + location.search);
+    [link, chosen] = [undefined, Promise.resolve({ files })];
+    await checkAgain();
+    if (document.activeElement !== pasted || result.dataset.verdict !== "unreadable")
+      result.firstElementChild?.scrollIntoView({ block: "nearest" });
+  };
+  const chooseFiles = (/** @type {FileList | null} */ files) => {
+    if (!files?.length) return;
+    given.pasted = pasted.value = "";
+    choose([...files].map((content) => ({ name: content.name, content })));
   };
   /** @type {HTMLInputElement} */
   const picker = html("input", {
     type: "file",
-    onchange: () => choose(picker.files?.[0]),
+    multiple: true,
+    onchange: () => chooseFiles(picker.files),
     onclick: () => (picker.value = ""),
   });
   const onpaste = () => {
     picker.value = "";
-    chosen = pasted.value.trim() ? { name: say("pasted_text"), content: pasted.value } : undefined;
-    check();
+    given.pasted = pasted.value;
+    choose(given.pasted.trim() ? [{ name: say("pasted_text"), content: new Blob([given.pasted]) }] : []);
   };
-  const pasted = html("textarea", { rows: 3, spellcheck: "false", oninput: onpaste });
+  /** @type {HTMLTextAreaElement} */
+  const pasted = html("textarea", { rows: 2, spellcheck: "false", oninput: onpaste }, given.pasted);
   /** @type {HTMLInputElement} */
   const sealField = html("input", {
     type: "text",
-    value: seal,
+    value: given.seal,
     spellcheck: "false",
-    oninput: () => ((seal = sealField.value), check()),
+    autocomplete: "off",
+    oninput: () => ((given.seal = sealField.value), checkAgain()),
   });
   document.body.ondragover = (event) => event.preventDefault();
   document.body.ondrop = (event) => {
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    choose(event.dataTransfer.files[0]);
+    picker.value = "";
+    chooseFiles(event.dataTransfer.files);
   };
   const form = html(
     "div",
     { class: "card" },
-    html("label", { class: "drop" }, say("choose_file"), picker),
+    html("label", { class: "drop" }, say("choose_file"), html("small", {}, say("file_kinds")), picker),
     html("label", {}, say("or_paste"), pasted),
     html("label", {}, say("seal_you_saw"), sealField),
     more,
   );
-  const save = html(
+  const footer = html(
     "p",
-    { class: "centred" },
-    downloadButton(say("save_page"), "fairdice-verify.html", () => PAGE),
+    { class: "row verify-footer" },
+    !IS_SAVED_COPY && html("a", { class: "button", href: "fair" }, say("my_dice")),
+    downloadButton(say("save_page"), "fairdice-verify.html", () => OFFLINE_HTML),
   );
-  fill(
-    main,
-    html(
-      "div",
-      { class: "narrow" },
-      html("h1", {}, say("verify_title")),
-      html("p", {}, say("verify_pitch")),
-      form,
-      result,
-      save,
-    ),
-  );
-  check();
-});
+  const title = html("h1", { class: link && "spoken" }, say("verify_title"));
+  const pitch = html("p", {}, say("verify_pitch"));
+  const parts = link
+    ? [result, html("h2", { class: "part" }, say("check_own_file")), pitch, form]
+    : [pitch, form, result];
+  fill(main, html("div", { class: "narrow verifier" }, title, ...parts, footer, spoken));
+  refresh();
+}
 
-/** @param {HTMLElement} result @param {(isRound: boolean) => unknown} onKind */
-async function show(result, onKind) {
+/** @param {HTMLElement} result */
+async function show(result) {
   const run = ++latest;
   delete result.dataset.verdict;
-  if (!chosen) {
-    onKind(false);
-    return fill(result);
-  }
-  const { name, content } = chosen;
   const bar = html("progress", { "aria-label": say("checking") });
   fill(result, html("p", {}, say("checking")), bar);
   const progress = (/** @type {number} */ done, /** @type {number} */ total) => {
@@ -102,18 +140,11 @@ async function show(result, onKind) {
     bar.value = done / total;
   };
   try {
-    const report = await verify(content, { seal, ...round, progress });
+    const { found, seat } = await check(progress);
     if (run !== latest) return;
-    onKind(report.kind === "round");
-    fill(
-      result,
-      verdictCard(report, name),
-      report.verdict !== "unreadable" && checksCard(report),
-      ...report.games.map((game) => rollList(game, report.finding?.facts.roll)),
-    );
-    result.dataset.verdict = report.verdict;
-    if (!document.activeElement?.matches("[type=text], [name=openings]"))
-      result.firstElementChild?.scrollIntoView({ block: "nearest" });
+    checked = found;
+    fill(result, ...(found.length ? results(found, seat) : []));
+    if (found.length) result.dataset.verdict = worstFirst(found)[0].report.verdict;
   } catch (error) {
     if (run !== latest) return;
     fill(result, crashCard(error));
@@ -121,31 +152,14 @@ async function show(result, onKind) {
   }
 }
 
-/** @param {Report["games"][number]} game @param {unknown} falseRoll */
-function rollList({ seal, rolls }, falseRoll) {
-  const list = html("ol", { class: "rolls" });
-  const showMore = () => {
-    const batch = rolls.slice(list.children.length, list.children.length + ROLLS_AT_A_TIME);
-    list.append(
-      ...batch.map(({ index, dice, kind }) =>
-        html(
-          "li",
-          { title: kind, class: index === falseRoll && "danger" },
-          html("small", {}, `${index} `),
-          index === falseRoll && "✕ ",
-          dice.join("-"),
-        ),
-      ),
-    );
-    more.hidden = list.children.length === rolls.length;
-  };
-  const more = button(say("more_rolls"), showMore);
-  showMore();
-  const title = html(
-    "div",
-    { class: "hero" },
-    rosette(seal),
-    html("div", {}, html("h2", { class: "code" }, sealCode(seal)), html("code", {}, seal)),
-  );
-  return html("div", { class: "card" }, title, list, more);
+/** @param {import("../core/dice.js").Progress} progress */
+async function check(progress) {
+  try {
+    const { files, seat } = await chosen;
+    const { seal, openings, commitment } = given;
+    return { found: checked ?? (await verifyFiles(files, { seal, openings, commitment, link, progress })), seat };
+  } catch (error) {
+    if (!(error instanceof Finding)) throw error;
+    return { found: [{ name: "", report: reportOf(error) }] };
+  }
 }

@@ -2,17 +2,21 @@
 
 import { checkItem, depthLists } from "./depth.js";
 import { html } from "./dom.js";
-import { explain, say } from "./language.js";
+import { findingSentence } from "./finding.js";
+import { explain, has, nameOr, say } from "./language.js";
+import { playerName } from "./story.js";
 
 /** @typedef {import("../core/verify.js").Report} Report */
 /** @typedef {import("../core/table.js").Table} Table */
 
 /** @param {Report} report @param {string} name the file's */
 export function verdictCard(report, name) {
-  const { verdict, finding, table, withheld, unproved, left } = report;
+  const { verdict, finding, table, withheld, unproved, passed, left, signed, witnessed } = report;
   const count = report.games.reduce((sum, game) => sum + game.rolls.length, 0);
   const sentences = [
-    finding ? reason(finding, name, table) : say(count ? "shown_rolls_follow" : "shown_no_rolls", { count }),
+    finding ? reason(finding, name, signed || witnessed) : shown(report, count),
+    signed !== undefined && !witnessed && say(signed ? "fault_signed" : "fault_unsigned"),
+    passed.includes("check_seen_code") && say("seal_code_matches"),
     table && left.includes("check_rolls") && say("seed_not_revealed"),
     withheld && say("withheld_unchecked", { count: withheld }),
     table && forfeit(table),
@@ -23,9 +27,18 @@ export function verdictCard(report, name) {
     { class: `verdict ${verdict}`, "data-code": finding?.code },
     html("h2", {}, title(report, count)),
     ...sentences.map((sentence) => (sentence ? html("p", {}, sentence) : undefined)),
-    caveats.length > 0 && html("p", {}, html("strong", {}, say(table ? "record_cannot_show" : "proof_cannot_show"))),
-    caveats.length > 0 && html("ul", {}, ...caveats),
-    finding && technical(finding.code),
+    caveats.length > 0 &&
+      html(
+        "details",
+        { open: !table },
+        html("summary", {}, say(table ? "record_cannot_show" : "proof_cannot_show")),
+        html("ul", {}, ...caveats),
+      ),
+    finding &&
+      technical(
+        finding.code,
+        sentences[0] === explain(finding, name) || finding.verdict !== "invalid" ? "" : explain(finding, name),
+      ),
   );
 }
 
@@ -54,37 +67,44 @@ export function checksCard({ passed, failed, left }) {
 /** A proof may be any first part of a game, so only a closed record can speak of every roll.
  * @param {Report} report @param {number} count */
 function title({ verdict, finding, table }, count) {
+  if (String(finding?.facts.cause).startsWith("link_")) return say("link_failed");
   if (finding) return say(finding.code === "left_to_command" ? "checked_in_part" : `verdict_${verdict}`);
   if (!count) return say("no_rolls_to_check");
   return say(table ? "every_roll_checked" : "these_rolls_checked", { count });
 }
 
-/** @param {import("../core/bytes.js").Finding} finding @param {string} name @param {Table} [table] */
-function reason(finding, name, table) {
-  const { code } = finding;
+/** @param {Report} report @param {number} count of rolls */
+function shown({ passed }, count) {
+  const plays = passed.includes("check_plays") && say("shown_plays_legal");
+  const witness = passed.includes("check_witness") && say("shown_as_witnessed");
+  return [say(count ? "shown_rolls_follow" : "shown_no_rolls", { count }), plays, witness].filter(Boolean).join(" ");
+}
+
+/** The server is blamed only for what it signed or a device saw it do. Anyone can edit a file.
+ * @param {import("../core/bytes.js").Finding} finding @param {string} name @param {boolean} [isHouses] */
+function reason(finding, name, isHouses) {
+  const { code, facts, verdict } = finding;
   if (code.startsWith("no_")) return `${say(`problem_${code}`)}. ${say(`problem_${code}_next`)}`;
-  if (code !== "secret_unanswered" || !table?.closed) return explain(finding, name);
-  const { seat, reason: ending } = table.closed;
-  const charge =
-    seat === null
-      ? `${say(`ended_${ending}`)} ${say("nobody_was_charged")}`
-      : say("seat_was_charged", { seat: nameOf(table, seat) });
-  return `${say("gave_secret_for_no_roll", { seat: nameOf(table, table.game.scheme.given[0]) })} ${charge}`;
+  if (verdict !== "invalid" || !("game" in facts || "rollNumber" in facts)) return explain(finding, name);
+  if (isHouses) return findingSentence(finding, name);
+  const place = say(!facts.game ? "place_roll_alone" : facts.rollNumber ? "place_roll" : "place_game", facts);
+  const player = "player" in facts && nameOr(String(facts.playerName), Number(facts.player));
+  const keys = [...(player ? [`in_file_${code}_${facts.action}`, `in_file_${code}_by`] : []), `in_file_${code}`];
+  return say(keys.find(has) ?? "in_file_other", { place, player });
 }
 
 /** The winner is the one that the signed ending names, whoever led until then. @param {Table} table */
 function forfeit(table) {
-  const { reason: ending, seat, winner } = table.closed ?? {};
-  if (!table.finished || winner === null || (ending !== "left" && ending !== "timeout")) return undefined;
-  return say(`forfeit_win_${ending}`, { seat: nameOf(table, seat), winner: nameOf(table, winner) });
+  const { charged, closed, finished } = table;
+  if (!finished || charged === undefined) return undefined;
+  return say(`forfeit_win_${closed?.reason}`, {
+    seat: playerName(table, charged),
+    winner: playerName(table, 1 - charged),
+  });
 }
 
-/** @param {Table} table @param {number} seat */
-function nameOf(table, seat) {
-  return table.players[seat].name.trim() || say(`seat_${seat}`);
-}
-
-/** @param {string} text */
-function technical(text) {
-  return html("details", {}, html("summary", {}, say("technical_details")), html("code", {}, text));
+/** @param {string} code @param {string} [account] */
+function technical(code, account) {
+  const text = html("p", {}, html("code", {}, code), account && ` ${account}`);
+  return html("details", {}, html("summary", {}, say("technical_details")), text);
 }
