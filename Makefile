@@ -11,8 +11,12 @@ demo: $(VENV)/.product
 test: $(VENV)/.tools
 	$(BIN)/pytest -q -n 3 -m "not slow"
 
+# coverage's own limit is on lines and branches together, so the last line holds the branches alone to it.
 test-all: $(VENV)/.tools
-	$(BIN)/pytest -q -n 3
+	$(BIN)/pytest -q -n 3 -p no:fairdice -p tests.support.late_plugin --cov --cov-report=term --cov-report=json
+	@$(BIN)/python -c 'import json, sys; \
+		share = json.load(open("$(VENV)/coverage.json"))["totals"]["percent_branches_covered"]; \
+		print(f"Branches of fairdice_protocol covered: {share:.2f}% (95% needed)"); sys.exit(share < 95)'
 
 lint: $(VENV)/.tools node_modules
 	$(BIN)/ruff check .
