@@ -131,6 +131,7 @@ async def test_a_replay_steps_by_buttons_and_keys_and_keeps_its_place_in_turkish
     await expect(caption).to_contain_text(seal_code(bytes.fromhex(bench.table.games[1].seal)))
 
 
+@pytest.mark.slow
 async def test_several_files_are_all_checked_and_only_a_signature_blames_the_server(device, served):
     match = Bench(3, rules=preset("hypergammon", 1)).play_out()
     dice = WitnessedBench(1).give_all().roll()
@@ -168,7 +169,7 @@ async def test_a_match_played_here_opens_with_its_witness_and_counts_among_my_di
     record.write_bytes(await (await page.request.get(f"{served.url}/records/{link.partition('=')[2]}")).body())
     own = next(one for one in cli("audit", record, "--json").json["players"] if one["player"] == "Ada")
     await other_tab.goto(f"{served.url}/fair")
-    side = other_tab.locator(".side", has=other_tab.get_by_text("You", exact=True))
-    await expect(side.locator("summary")).to_contain_text(f"{own['rolls']} roll")
+    side = other_tab.locator(".side").first
+    await expect(side.locator("summary")).to_contain_text(f"You {own['rolls']} roll")
     await expect(side.locator("[data-measure=doubles] td").first).to_contain_text(str(own["doubles"]["seen"]))
     await assert_fits(other_tab)

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 import msgspec
 import pytest
 
+import fairdice_client as fairdice
 from fairdice_protocol.backgammon.rules import preset
 from fairdice_protocol.log.digest import Log
 from fairdice_protocol.log.record import Record
@@ -183,3 +184,19 @@ async def test_the_evidence_of_each_cheat_with_and_without_its_witness(agreed, s
     cases = [[json.dumps(one["evidence"] | {"accusation": one["code"]}), lines(one["entries"])] for one in found]
     assert agreed(*cases) == list(codes.values())
     agreed(*(case[:1] for case in cases))
+
+
+async def test_the_python_clients_witnesses_of_a_table_and_of_a_scene(agreed, house, tmp_path):
+    async with (
+        fairdice.create(house.url, witness=tmp_path / "seat") as north,
+        fairdice.join(north.invitation) as south,
+    ):
+        await north.roll()
+        await north.stop()
+        await asyncio.gather(north.result(), south.result())
+    async with fairdice.found_scene(house.url, "cave", witness=tmp_path / "master") as master:
+        await master.throw("1d6")
+    table, scene = (Record.of(log.events).to_json().decode() for log in (north.table.log, master.scene.log))
+    seat, member = ((tmp_path / name).read_text() for name in ("seat", "master"))
+    found = agreed([table, seat], [scene, member], [scene, seat], [table, member])
+    assert found == ["verified", "table_unfinished", "invalid_arguments", "invalid_arguments"]

@@ -22,7 +22,7 @@ export async function myDice() {
     games.push(...gamesOf(checker.table).map((game) => ({ ...game, names })));
   }
   return [
-    diceFigures(games) ?? html("p", {}, say("my_dice_none")),
+    diceFigures(games, say("side_you")) ?? html("p", {}, say("my_dice_none")),
     leftOut > 0 && html("p", {}, say("my_dice_left_out", { count: leftOut })),
   ];
 }

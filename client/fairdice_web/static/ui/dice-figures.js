@@ -11,11 +11,13 @@ import { nameOr, say } from "./language.js";
 const FEWEST_ROLLS = 30;
 const [SIDES_OPEN, SIDES_LISTED] = [2, 10]; // Besides those that are flagged.
 
-/** Undefined if the games have no dice. @param {import("../core/audit.js").GameDice[]} games checked ones */
-export function diceFigures(games) {
+/** Undefined if the games have no dice. @param {import("../core/audit.js").GameDice[]} games checked ones
+ * @param {string} [first] the player to show before the others */
+export function diceFigures(games, first) {
   const { sides, tests, games: count } = audit(games);
   if (!sides.length) return undefined;
   const [total, ...players] = sides;
+  players.sort((one, other) => Number(other.player === first) - Number(one.player === first));
   const listed = players.filter((side, at) => side.unusual || at < SIDES_LISTED);
   const section = (/** @type {Side} */ side, /** @type {boolean} */ isOpen) =>
     html(
