@@ -48,6 +48,14 @@ class _Seat(Seat):
         self._chain: blind.Chain | None = None
         self._step = self._pledges = 0
 
+    async def connect(self, url: str) -> None:
+        await super().connect(f"{url}/?notices=time,tag")  # As real clients ask, so that the server does the same work.
+
+    def data_received(self, data: bytes) -> None:
+        """Drops a final tag unparsed. Its frame has two bytes of header."""
+        tag = data.rfind(b'{"type":"tag"')
+        super().data_received(data[: tag - 2] if tag > 1 and data[tag - 1] == len(data) - tag else data)
+
     def ask(self) -> None:
         if self._chain:
             self._send_link("roll", self._chain)

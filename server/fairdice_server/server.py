@@ -152,7 +152,7 @@ class Server:
         self._commands = Commands(committer, pending, rooms, fair_time, config.limits)
         needs = Needs(lambda beacon: relays.fetch(*beacon))
         self._deadlines = Deadlines(
-            store, committer, pending, rooms, attendance, fair_time, needs, round(1000 * config.linger)
+            store, committer, pending, rooms, attendance, fair_time, backlogs, needs, round(1000 * config.linger)
         )
         self._loops += self._deadlines.keep_checking, self._deadlines.keep_waking
         metrics.rooms.set_function(rooms.live.__len__)

@@ -45,6 +45,13 @@ class Backlogs:
             self._queued.add(listener)
             self._pacer.soon(partial(self._take_turn, listener))
 
+    def send_tag(self, room: Room) -> None:
+        """For events that went without one."""
+        tag = room.next_tag(time_of(room.log.events[room.stored - 1]))
+        for listener in room.listeners:
+            if listener.wants_tags and listener.peer.writable and listener.cursor == room.stored:
+                listener.peer.send_encoded([tag])
+
     def _take_turn(self, listener: Listener) -> None:
         self._queued.discard(listener)
         self.send(listener)

@@ -10,11 +10,13 @@ from fairdice_protocol.log.errors import RuleError
 from ..storage.base import Store, StoreFailed
 from ..storage.committer import Committer
 from .attendance import Attendance
+from .backlog import Backlogs
 from .fair_time import FairTime
 from .needs import Needs
 from .pending import Pending
 from .registry import Rooms
 from .room import Dealer, Room
+from .tags import TAG_INTERVAL_MS
 
 _TICK_SECONDS = 0.25
 _WAKING_SECONDS = 0.5
@@ -31,6 +33,7 @@ class Deadlines:
         rooms: Rooms,
         attendance: Attendance,
         fair_time: FairTime,
+        backlogs: Backlogs,
         needs: Needs,
         linger_ms: int,
     ) -> None:
@@ -41,6 +44,7 @@ class Deadlines:
         self._rooms = rooms
         self._attendance = attendance
         self._fair_time = fair_time
+        self._backlogs = backlogs
         self._needs = needs
         self._linger_ms = linger_ms
 
@@ -80,6 +84,8 @@ class Deadlines:
                 self._rooms.set_aside(room, error)
 
     def _check(self, room: Room, dealer: Dealer, now: int) -> None:
+        if room.tagged < room.stored and now >= dealer.state.now + TAG_INTERVAL_MS:
+            self._backlogs.send_tag(room)
         deadline = dealer.state.deadline
         if deadline is not None and deadline <= now:
             self._enforce(room, dealer, now)

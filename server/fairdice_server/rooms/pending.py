@@ -50,6 +50,10 @@ class Pending:
         rooms, self._changed = self._changed, {}
         return rooms
 
+    @property
+    def has_stale(self) -> bool:
+        return bool(self._stale)
+
     def take_stale(self) -> list[Room]:
         rooms, self._stale = self._stale, {}
         return list(rooms)

@@ -19,6 +19,8 @@ logger = logging.getLogger(__name__)
 _AT_ONCE_BYTES = 128 << 10
 _AT_ONCE_LISTENERS = 50
 
+type _Appended = tuple[Room, int, list[bytes], int]  # The first new event's number, the events, the last one's time.
+
 
 class Publisher:
     def __init__(
@@ -43,10 +45,11 @@ class Publisher:
         self._metrics = metrics
         self._frame = frame
         self._collected: list[Room] = []
-        self._appended: list[tuple[Room, int]] = []  # For each of the batch's appends, with its last event's time.
+        self._appended: list[_Appended] = []
+        self._unsent: list[_Appended] = []
 
     def collect(self) -> Batch:
-        batch, shared, appended = Batch(), self._pending.shared, list[tuple[Room, int]]()
+        batch, shared, appended = Batch(), self._pending.shared, list[_Appended]()
         self._collected, self._appended = list(self._pending.take_changed()), appended
         for room in self._collected:
             dealer, first = room.dealer, room.stored
@@ -58,30 +61,46 @@ class Publisher:
                     if first % LONG_LOG + len(events) >= LONG_LOG:
                         dealer.work_ahead()
                     batch.appends.append((room.id, first, events))
-                    appended.append((room, dealer.state.now))
+                    appended.append((room, first, events, dealer.state.now))
             except Exception as error:
                 batch.attachments.pop(room.id, None)
                 self._rooms.set_aside(room, error)
         return batch
 
-    async def publish(self, batch: Batch, outcome: Outcome) -> None:
+    async def settle(self, batch: Batch, outcome: Outcome) -> None:
         lost, silent_since = outcome.lost, self._committer.committed_at
+        collected, appended, self._collected, self._appended = self._collected, self._appended, [], []
         if outcome.rolled_back:
             logger.error("the database has lost commits, so every open table is ended: its next dice may be known")
             self._metrics.rollbacks.inc()
-            for room in {*self._collected, *self._rooms.live.values()}:
+            for room in {*collected, *self._rooms.live.values()}:
                 self._rooms.drop(room)
-        else:
-            self._send(batch, lost)
-            if lost:
-                await self._reload([room for room in self._collected if room.id in lost])
+        self._unsent = [one for one in appended if one[0].dealer and one[0].id not in lost]
+        for room, first, events, _ in self._unsent:
+            room.stored = first + len(events)
+        if lost and not outcome.rolled_back:
+            self.send()
+            await self._reload([room for room in collected if room.id in lost])
         for table_id, attached in batch.attachments.items():
             self._pending.forget_grants(attached.grants)
             if attached.over and table_id not in lost:
                 self._rooms.retire(table_id)
-        self._collected, self._appended = [], []
         if outcome.resumed and not outcome.rolled_back:
             await self._attendance.resume(silent_since, await self._committer.insist(self._store.outages))
+
+    def send(self) -> None:
+        """Frames everything and then writes everything, which is kinder to the processor's caches."""
+        unsent, self._unsent, frame = self._unsent, [], self._frame
+        framed = [frame(events) for _, _, events, _ in unsent]
+        for (room, first, _, at), frames in zip(unsent, framed, strict=True):
+            tagged = frames if at < room.tag_due_at else frames + frame([room.next_tag(at)])
+            is_small = len(frames) <= _AT_ONCE_BYTES and len(room.listeners) <= _AT_ONCE_LISTENERS
+            if not (is_small and room.publish(first, frames, tagged)):
+                self._backlogs.send_to_all(room)
+
+    @property
+    def is_behind(self) -> bool:
+        return self._pending.has_stale
 
     async def catch_up(self) -> None:
         if not (stale := self._pending.take_stale()):
@@ -108,19 +127,6 @@ class Publisher:
             attached.proofs, attached.counters = dealer.products(room.stored)
         attached.grants, room.grants = room.grants, {}
         return attached
-
-    def _send(self, batch: Batch, lost: Collection[str]) -> None:
-        """Frames everything and then writes everything, which is kinder to the processor's caches."""
-        frame, framed = self._frame, []
-        for (room, at), (table_id, first, events) in zip(self._appended, batch.appends, strict=True):
-            if table_id not in lost and room.dealer:
-                room.stored = end = first + len(events)
-                frames = frame(events)
-                framed.append((room, first, end, frames, frames + frame([room.tagger.notice(table_id, end, at)])))
-        for room, first, end, frames, tagged in framed:
-            is_small = len(frames) <= _AT_ONCE_BYTES and len(room.listeners) <= _AT_ONCE_LISTENERS
-            if not (is_small and room.publish(first, end, frames, tagged)):
-                self._backlogs.send_to_all(room)
 
     async def _reload(self, rooms: Collection[Room]) -> None:
         found = await self._committer.insist(self._store.read, {room.id: 0 for room in rooms})

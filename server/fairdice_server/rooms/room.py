@@ -15,7 +15,7 @@ from fairdice_protocol.messages import Presence
 
 from ..roles import Role, Seat
 from ..storage.base import NEVER, Grant, RemoteSeat
-from .tags import Tagger
+from .tags import TAG_INTERVAL_MS, Tagger
 
 type Dealer = LogDealer[LogState]
 
@@ -63,8 +63,8 @@ class Listener:
 class Room:
     __slots__ = (
         "__weakref__", "cut_off", "dealer", "epoch", "grants", "id", "is_leaving", "key", "kind", "listeners", "log",
-        "looked_up_at", "opener", "remote_seats", "seats", "stored", "stored_revision", "tagger", "take_overs",
-        "used_at",
+        "looked_up_at", "opener", "remote_seats", "seats", "stored", "stored_revision", "tag_due_at", "tagged",
+        "tagger", "take_overs", "used_at",
     )  # fmt: skip
 
     tagger: Tagger
@@ -83,6 +83,7 @@ class Room:
         self.listeners: list[Listener] = []  # Those that have been welcomed. Replaced, not changed, when one leaves.
         self.seats: dict[int, Listener] = {}
         self.cut_off: Mapping[int, int] = EMPTY  # The seats that a fault has disconnected, each with when it began.
+        self.tagged = self.tag_due_at = 0  # The length that the latest tag covers, and when another may be sent.
         self.used_at = 0
         self.is_leaving = False  # About to leave memory.
         # As last read from a shared store:
@@ -109,9 +110,14 @@ class Room:
         count = min(count, self.stored)
         return self.key.receipt(self.id, count, self.log.digest(count))
 
-    def publish(self, first: int, end: int, frames: bytes, tagged_frames: bytes) -> bool:
+    def next_tag(self, last_event_at: int) -> bytes:
+        """For all that is stored."""
+        self.tagged, self.tag_due_at = self.stored, last_event_at + TAG_INTERVAL_MS
+        return self.tagger.notice(self.id, self.stored, last_event_at)
+
+    def publish(self, first: int, frames: bytes, tagged_frames: bytes) -> bool:
         """Sends newly stored events, framed once for everyone. False if some listener is behind, and so got none."""
-        reached_all = True
+        reached_all, end = True, self.stored
         for listener in self.listeners:
             peer = listener.peer
             if listener.cursor == first and peer.writable:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+TAG_INTERVAL_MS = 250  # Events that come faster go without a tag, and get one when the log next falls quiet.
+
 
 class Reach(NamedTuple):
     """A log had `length` events, and the last was dated `at`."""
@@ -29,7 +31,7 @@ class Tagger:
     __slots__ = ("_keyed",)
 
     def __init__(self, key: bytes) -> None:
-        self._keyed = blake2s(key=key, digest_size=16)  # A third of an HMAC's cost, and there is one for every roll.
+        self._keyed = blake2s(key=key, digest_size=16)  # Keyed BLAKE2 is a MAC, at a third of an HMAC's cost.
 
     def notice(self, table_id: str, count: int, at: int) -> bytes:
         """A `tag` message, encoded."""

@@ -26,9 +26,11 @@ def is_one_short_frame(data: bytes) -> bool:
 
 
 def is_one_text_frame(data: bytes) -> bool:
-    if data[0] != TEXT:
-        return False
-    return is_one_short_frame(data) or (len(data) > 133 and data[1:4] == b"\xfe" + (len(data) - 8).to_bytes(2))
+    """Likewise for text, whose header has two more bytes if it is longer."""
+    size = len(data)
+    if size <= 131:
+        return size >= 6 and data[0] == TEXT and data[1] == 0x80 + size - 6
+    return size > 133 and data[:4] == b"\x81\xfe" + (size - 8).to_bytes(2)
 
 
 class SharedParser:

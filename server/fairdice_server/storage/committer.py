@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from fairdice_protocol.log.errors import Code, RuleError
 
@@ -14,10 +14,10 @@ from .clock import HouseClock
 
 logger = logging.getLogger(__name__)
 
-# Commits are spaced out so that tables can share one. With few at play there is nobody to wait for.
 _SPACING_PER_TABLE = 20e-6
 _MAX_SPACING = 0.003
 _AT_PLAY_SECONDS = 0.5
+_HANDOVER_SECONDS = 0.00005  # In which the store's thread gets the GIL and begins its flush.
 _RETRY_SECONDS = 0.25
 _HEARTBEAT_MS = 500
 _FAR_AHEAD_MS = 60_000
@@ -29,11 +29,40 @@ class Source(Protocol):
     def collect(self) -> Batch:
         """All that has been decided since the last call."""
 
-    async def publish(self, batch: Batch, outcome: Outcome) -> None:
+    async def settle(self, batch: Batch, outcome: Outcome) -> None:
         """The batch is durable, but for the logs that the outcome names."""
+
+    def send(self) -> None:
+        """Sends the events of the batch that was last settled."""
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether `catch_up` has anything to do."""
 
     async def catch_up(self) -> None:
         """Reads what other nodes have stored. No commit is under way meanwhile."""
+
+
+class _Round(NamedTuple):
+    began: float
+    batch: Batch
+    commit: asyncio.Task[Outcome] | None  # None if there was nothing to store.
+    callbacks: list[Callable[[], None]]
+
+
+class Spacing:
+    """Commits are spaced out so that tables can share one. With few at play there is nobody to wait for."""
+
+    def __init__(self) -> None:
+        self._at_play, self._were_at_play, self._counted_at = set[str](), 0, 0.0
+
+    def after(self, batch: Batch, now: float) -> float:
+        """The seconds from that batch's start to the next one's."""
+        if now > self._counted_at + _AT_PLAY_SECONDS:
+            self._at_play, self._were_at_play, self._counted_at = set(), len(self._at_play), now
+        if len(self._at_play) * _SPACING_PER_TABLE < _MAX_SPACING:
+            self._at_play.update([table_id for table_id, _, _ in batch.appends])
+        return min(_MAX_SPACING, _SPACING_PER_TABLE * max(len(self._at_play), self._were_at_play))
 
 
 class Committer:
@@ -99,26 +128,41 @@ class Committer:
         if self._clock.reference_error < -_FAR_AHEAD_MS and await self._store.rewind_clock():
             self._clock.start(await self._store.read_clock())
         batch = Batch()
-        await self._publish(source, batch, await self._commit(batch))
+        await self._settle(source, batch, await self._commit(batch))
 
     async def run(self, source: Source) -> None:
-        at_play, were_at_play, counted_at = set[str](), 0, 0.0
-        while True:
-            await self._work.wait()
-            self._work.clear()
-            began, batch = time.monotonic(), source.collect()
-            callbacks, self._callbacks = self._callbacks, []
-            if batch.appends or batch.attachments or self._heartbeat_due:
-                self._heartbeat_due = False
-                await self._publish(source, batch, await self.insist(self._commit, batch))
-            await source.catch_up()
-            _run_each(callbacks)
-            at_play.update([table_id for table_id, _, _ in batch.appends])
-            if began > counted_at + _AT_PLAY_SECONDS:
-                at_play, were_at_play, counted_at = set(), len(at_play), began
-            spacing = min(_MAX_SPACING, _SPACING_PER_TABLE * max(len(at_play), were_at_play))
-            if (pause := began + spacing - time.monotonic()) > 0.001:
-                await self._rest(pause)
+        """While one batch is being flushed, the one before is sent and the one after is decided."""
+        spacing, this = Spacing(), None
+        try:
+            while True:
+                if this is None:
+                    await self._work.wait()
+                    this = self._start(source)
+                if this.commit:
+                    await self._settle(source, this.batch, await this.commit)
+                done, this = this, None
+                next_at = done.began + spacing.after(done.batch, done.began)
+                if self._work.is_set() and time.monotonic() >= next_at and not source.is_behind:
+                    this = self._start(source)
+                    time.sleep(_HANDOVER_SECONDS)
+                source.send()
+                if this is None:
+                    await source.catch_up()
+                _run_each(done.callbacks)
+                if this is None and (pause := next_at - time.monotonic()) > 0.001:
+                    await self._rest(pause)
+        finally:
+            if this and this.commit:
+                this.commit.cancel()
+
+    def _start(self, source: Source) -> _Round:
+        self._work.clear()
+        began, batch, commit = time.monotonic(), source.collect(), None
+        callbacks, self._callbacks = self._callbacks, []
+        if batch.appends or batch.attachments or self._heartbeat_due:
+            self._heartbeat_due = False
+            commit = asyncio.Task(self.insist(self._commit, batch), loop=asyncio.get_running_loop(), eager_start=True)
+        return _Round(began, batch, commit, callbacks)
 
     async def insist[T, *A](self, work: Callable[[*A], Awaitable[T]], *arguments: *A) -> T:
         """Keeps trying, so that a roll decided before the disk filled up is the roll made after."""
@@ -144,8 +188,8 @@ class Committer:
         self._metrics.committed(events, len(outcome.lost), time.monotonic() - began)
         return outcome
 
-    async def _publish(self, source: Source, batch: Batch, outcome: Outcome) -> None:
-        await source.publish(batch, outcome)
+    async def _settle(self, source: Source, batch: Batch, outcome: Outcome) -> None:
+        await source.settle(batch, outcome)
         if not outcome.rolled_back:
             self.committed_at, self.fresh_until = batch.at, batch.at + STALL_MS
 

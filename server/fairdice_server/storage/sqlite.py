@@ -115,12 +115,14 @@ class SqliteStore:
             self._stack = stack.pop_all()
 
     async def commit(self, batch: Batch) -> Outcome:
-        if self._journal_size > _JOURNAL_LIMIT:
-            await self._index_journal()
+        indexing = self._journal_size > _JOURNAL_LIMIT
         resumed = not self._serving or batch.at - self._heartbeat > STALL_MS
         # REPLACE makes a retry safe when a commit reported a failure but reached the disk.
         row = self._last_row + 1, batch.at, _pack(batch.appends)
         statements: list[Statement] = [("REPLACE INTO journal VALUES (?, ?, ?)", row)]
+        if indexing:
+            statements += _for_rows("REPLACE INTO segments VALUES {}", self._journal_as_segments())
+            statements.append(("DELETE FROM journal WHERE id <= ?", (self._last_row,)))
         if not self._serving:  # What the last server had in memory, this one must look at.
             statements.append(("UPDATE open_tables SET wake_at = 0 WHERE wake_at IS NULL", ()))
         if resumed and 0 < self._heartbeat < batch.at:
@@ -128,6 +130,8 @@ class SqliteStore:
         if batch.attachments:
             statements += _attaching(batch.attachments)
         await self._writer.call(self._writer.write, statements)
+        if indexing:
+            self._unindexed, self._journal_size = {}, 0
         self._last_row += 1
         self._heartbeat, self._serving = batch.at, True
         self._remember(batch.appends)
@@ -250,16 +254,6 @@ class SqliteStore:
 
     def _journal_as_segments(self) -> Iterator[tuple[str, int, bytes]]:
         return ((table_id, first, b"\n".join(events)) for table_id, (first, events) in self._unindexed.items())
-
-    async def _index_journal(self) -> None:
-        statements = [
-            *_for_rows("REPLACE INTO segments VALUES {}", self._journal_as_segments()),
-            ("DELETE FROM journal WHERE id < ?", (self._last_row,)),  # The last row stays, emptied, for its heartbeat.
-            ("UPDATE journal SET appends = ?", (_pack([]),)),
-        ]
-        await self._writer.call(self._writer.write, statements)
-        self._unindexed.clear()
-        self._journal_size = 0
 
 
 def _for_rows(sql: str, rows: Iterable[Sequence[Any]]) -> Iterator[Statement]:
