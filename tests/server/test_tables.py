@@ -5,7 +5,7 @@ import pytest
 
 from fairdice_protocol.dice.proof import check_proof
 from fairdice_protocol.table.invitation import invitation_for
-from tests.support.network import Wire, get, prepare, seat_two
+from tests.support.network import Embedded, Wire, get, prepare, seat_two
 
 
 def events_in(wire):
@@ -150,3 +150,21 @@ async def test_a_game_abandoned_at_any_stage_ends_with_a_proof_that_verifies(hou
         assert len(check_proof(json.loads((await get(f"{house.url}/proofs/{game_id}"))[1])).dice) == (stage == 5)
         charged.append(json.loads(json.loads((await get(f"{house.url}/records/{table_id}"))[1])["events"][-2])["seat"])
     assert charged == [None, 1, None, 1, 0, 1]
+
+
+async def test_a_rematch_offer_is_shown_to_whoever_asked_and_to_no_released_client(tmp_path, database):
+    async with Embedded(tmp_path, database=database) as house:
+        released, asking = await Wire.dial(house.url), await Wire.dial(f"{house.url}/?notices=rematch,unknown")
+        await released.open("create", settings={})
+        await asking.open("join", invitation=invitation_for(released.token))
+        await prepare([released, asking])
+        await released.send("leave", game=1, step=10)
+        await asking.next("closed")
+        offering = await Wire.dial(house.url)
+        await offering.open("rematch", previous=released.token)
+        assert (await asking.next("offered"))["seats"] == [True, False]
+        await offering.socket.close()
+        while (await asking.next("offered"))["seats"] != [False, False]:
+            pass
+        await released.refusal("roll", game=0, step=99)
+    assert not {json.loads(frame)["type"] for frame in released.frames} & {"offered", "time", "tag"}

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import secrets
 import socket
 import subprocess
@@ -60,7 +61,8 @@ class Embedded:
 class Process:
     """`fairdice serve`, as an operator runs it."""
 
-    def __init__(self, data, *flags):
+    def __init__(self, data, *flags, environment=None):
+        self.environment = environment or {}
         self.data, self.flags, self.port, self.output = data, flags, 0, ""
 
     def start(self):
@@ -75,7 +77,9 @@ class Process:
             NO_RELAY,
             *map(str, self.flags),
         ]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=os.environ | self.environment
+        )
         while (line := self.process.stdout.readline()).startswith("{"):
             self.output += line
         assert line.startswith("Serving on "), line + self.process.stdout.read()
@@ -128,8 +132,8 @@ class Wire:
         return (await self.next("error"))["code"]
 
 
-async def seat_two(url, **settings):
-    first, second = await Wire.dial(url), await Wire.dial(url)
+async def seat_two(url, dialling=None, **settings):
+    first, second = [await Wire.dial(url, **dialling or {}) for _ in range(2)]
     first.table_id = (await first.open("create", settings=settings))["tableId"]
     await second.open("join", invitation=invitation_for(first.token))
     return first, second
