@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import uvloop
 
@@ -21,12 +22,10 @@ RUNS = 3
 
 
 @contextmanager
-def house(*flags: str) -> Iterator[Served]:
+def house(*flags: str, preload: Path | None = None) -> Iterator[Served]:
     """`fairdice serve` on a free port, with an empty data folder and any further flags."""
-    with (
-        tempfile.TemporaryDirectory() as data,
-        serving(sys.executable, "-m", "fairdice_cli", "serve", "--port", "0", "--data", data, *flags) as served,
-    ):
+    command = *(("env", f"LD_PRELOAD={preload}") if preload else ()), sys.executable, "-m", "fairdice_cli", "serve"
+    with tempfile.TemporaryDirectory() as data, serving(*command, "--port", "0", "--data", data, *flags) as served:
         yield served
 
 

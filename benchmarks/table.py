@@ -21,6 +21,7 @@ class Table:
 
     def __init__(self, on_roll: Callable[[Table, float], None], fail: Callable[[Exception], None]) -> None:
         self.seats: list[Seat] = []
+        self.id = ""  # If the dialect knows it.
         self.rolls = 0
         self.fail = fail
         self._on_roll = on_roll
@@ -59,6 +60,7 @@ class Seat(asyncio.Protocol):
         self.table = table
         self.number = len(table.seats)
         self.ready = asyncio.Event()  # Set by the dialect once this seat can ask and be told.
+        self.expects_a_drop = False
         self._transport: asyncio.Transport | None = None
         table.seats.append(self)
 
@@ -107,8 +109,8 @@ class Seat(asyncio.Protocol):
             self.table.fail(error)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        if self._transport:
-            self._transport = None
+        transport, self._transport = self._transport, None
+        if transport and not self.expects_a_drop:
             self.table.fail(LoadFailed(f"the server dropped a connection: {exc or self._ws.close_rcvd}"))
 
     def _flush(self) -> None:

@@ -2,12 +2,16 @@ import sys
 
 import uvloop
 
-from . import capacity, faults, neighbour
+from . import bystanders, capacity, fair_time, faults, neighbour, reseating
 
 RUNS = {
     "kills": faults.kills,
     "full-disk": faults.full_disk,
     "failover": faults.failover,
+    "restart": reseating.restart,
+    "freeze": fair_time.frozen_node,
+    "chaos": fair_time.chaos,
+    "large-work": bystanders.large_work,
     "capacity": capacity.live_tables,
     "churn": capacity.finished_games,
     "neighbour": neighbour.hostile_neighbours,

@@ -8,8 +8,6 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import psutil
-
 from tests.support.postgres import Postgres
 
 from ..dialect import Fairdice
@@ -22,12 +20,16 @@ SECONDS_BETWEEN_ROLLS = 5
 SECONDS = 60
 FINISHED_GAMES = 100_000
 _AT_ONCE = 500
+_UNLIMITED = "--max-request-rate", "1000000"
 
 
 async def live_tables() -> None:
     with Postgres() as postgres:
         for name, flags in (("SQLite", ()), ("PostgreSQL", ("--database", postgres.new_database()))):
-            with house(*flags) as (url, process), closing(Load(url)) as load:
+            with (
+                house("--max-open-tables", str(LIVE_TABLES), *_UNLIMITED, *flags) as (url, process),
+                closing(Load(url)) as load,
+            ):
                 empty = process.memory_info().rss
                 await load.seat(LIVE_TABLES)
                 idle, before = process.memory_info().rss, cpu_seconds(process)
@@ -47,14 +49,13 @@ async def live_tables() -> None:
 
 def _database_cpu_seconds(postgres: Postgres) -> float:
     """With that of its workers, living and gone."""
-    postmaster = psutil.Process(int(Path(postgres.folder, "data/postmaster.pid").read_text().split()[0]))
-    return sum(sum(one.cpu_times()[:4]) for one in (postmaster, *postmaster.children()))
+    return sum(sum(one.cpu_times()[:4]) for one in postgres.processes())
 
 
 async def finished_games() -> None:
     """Each game has a table and two connections of its own, and two rolls."""
     with tempfile.TemporaryDirectory() as data:
-        command = sys.executable, "-m", "fairdice_cli", "serve", "--port", "0", "--data", data
+        command = sys.executable, "-m", "fairdice_cli", "serve", "--port", "0", "--data", data, *_UNLIMITED
         empty = _start_up_seconds(command)
         with serving(*command) as (url, process):
             for played in range(_AT_ONCE, FINISHED_GAMES + 1, _AT_ONCE):

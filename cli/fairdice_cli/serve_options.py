@@ -2,6 +2,7 @@
 
 import argparse
 import ssl
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -66,7 +67,7 @@ def serve_parser(description: str | None) -> HouseParser:
 
 def config_from(options: argparse.Namespace) -> Config:
     limits = {name: value for name in _LIMITS if (value := getattr(options, f"max_{name}"))}
-    return Config(
+    config = Config(
         data=options.data,
         keys=options.keys,
         database=options.database,
@@ -82,10 +83,10 @@ def config_from(options: argparse.Namespace) -> Config:
         limits=Limits(**limits),
         relays=tuple(options.relay) or Config.relays,
         beacon_key=options.beacon_key,
-        pages=pages(),
         grace=options.grace,
         greeting_timeout=options.max_handshake,
     )
+    return replace(config, pages=pages(guests=config.admits_guests))
 
 
 def _origin(text: str) -> str:

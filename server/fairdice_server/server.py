@@ -49,8 +49,8 @@ from .storage.committer import Committer
 from .storage.keys import Keys, key_file
 from .storage.opening import open_store
 from .web.app import make_app
-from .web.connection import HttpConnection, HttpService
 from .web.downloads import Downloads
+from .web.http_connection import HttpConnection, HttpService
 
 logger = logging.getLogger(__name__)
 
@@ -170,7 +170,7 @@ class Server:
         rollbacks = Rollbacks(store, pending, rooms, metrics)
         holders = Holders(rooms, pending, attendance, rollbacks, grants, reading, self.tickets)
         quota = OpenTableQuota(store, keys, committer)
-        guests = Guests(config, quota, committer, pending, rooms, grants, reading, queue, holders)
+        guests = Guests(config, quota, committer, pending, rooms, attendance, grants, reading, queue, holders)
         self._admission = Admission(config, committer, attendance, self._commands, reading, queue, holders, guests)
         services = Services(self._admission, attendance, self._commands, config.limits.message_rate)
         hello = text_frames([encode(Hello(VERSION, keys.current.public, keys.successions))])
@@ -185,7 +185,7 @@ class Server:
     def _build_cluster(self) -> None:
         from .access.shared_queue import SharedQueue  # These need the extra `postgres`.
         from .rooms.cluster import Cluster
-        from .storage.cluster import ClusterStore
+        from .storage.cluster_store import ClusterStore
         from .storage.postgres import PostgresStore
 
         assert isinstance(self.store, PostgresStore)
@@ -220,7 +220,11 @@ class Server:
             for some in batched(self._connections(), _CONNECTIONS_AT_A_TIME, strict=False):
                 await asyncio.sleep(0)
                 for connection in some:
-                    connection.tick(now, now - before)
+                    try:
+                        connection.tick(now, now - before)
+                    except Exception:  # asyncio's TLS transport raises once it has closed.
+                        logger.debug("dropping a connection that could not be checked", exc_info=True)
+                        connection.abort()
             before = now
 
     def _note_failure(self, task: asyncio.Task[None]) -> None:

@@ -1,9 +1,12 @@
 """One log's trouble stays with that log, and a broken server does not go on in silence."""
 
 import asyncio
+import sqlite3
+import ssl
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -13,6 +16,7 @@ from fairdice_server import Config, Server
 from fairdice_server.storage import sqlite
 from fairdice_server.storage.postgres_connection import connect
 from tests.support.network import Embedded, Wire, eventually, get, prepare, roll_in_turn, seat_two, two_seats
+from tests.support.nginx import certificate
 
 
 async def test_an_unreadable_event_from_another_node_sets_only_its_table_aside(postgres, tmp_path, caplog):
@@ -109,3 +113,35 @@ async def test_a_node_hears_only_of_logs_that_it_has_connections_for(postgres, t
             while await eavesdropper.fetchval(follows, other.server.store.node):
                 await asyncio.sleep(0.02)
         await eavesdropper.close()
+
+
+async def test_a_table_that_cannot_be_ended_stops_nothing_and_costs_no_seat_its_match(house):
+    first, second = await seat_two(house.url, timing={"delayMs": 1000})
+    await prepare([first, second])
+    await house.stop()
+
+    def sql(script):
+        with closing(sqlite3.connect(house.data / "fairdice.sqlite3")) as db:
+            db.executescript(script)
+
+    sql("CREATE TABLE kept AS SELECT * FROM secrets; DELETE FROM secrets")
+    house.config["grace"] = 0
+    await house.start()
+    await eventually(lambda: house.server.rooms.damaged and not house.server.rooms.newly_damaged)
+    await house.restart()  # Now it is marked to end, which fails too.
+    await eventually(lambda: house.server.rooms.damaged)
+    await prepare(await seat_two(house.url))
+    await house.stop()
+    sql("INSERT INTO secrets SELECT * FROM kept")
+    await house.start()
+    again = await Wire.dial(house.url)
+    await again.open("resume", token=first.token)
+    assert (await again.next("closed"))["reason"] == "aborted"
+
+
+async def test_https_connections_that_close_during_a_tick_stop_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("fairdice_server.server._TICK_SECONDS", 0)
+    trusting, serving = certificate(tmp_path), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    serving.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+    async with Embedded(tmp_path / "house", tls=serving) as house:
+        assert {(await get(f"{house.url}/keys", context=trusting))[0] for _ in range(30)} == {200}

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import time
+from contextlib import suppress
 from ipaddress import ip_address
 from types import SimpleNamespace
 
@@ -283,3 +284,17 @@ async def test_an_address_cannot_pile_up_closed_scenes(tmp_path, database):
         assert not await operating.end(house.server.store, [master.scene.id], patience=15)
         async with fairdice.found_scene(house.url, "cave") as another:
             assert not another.scene.closed
+
+
+async def test_an_address_cannot_stall_the_house_with_long_chains(house, monkeypatch):
+    monkeypatch.setattr("fairdice_server.access.addresses._WORK_MS", 1)
+    stranger = {"additional_headers": {"X-Forwarded-For": "192.0.2.1"}}
+    tables = [await seat_two(house.url, stranger, scheme="blind", maxRolls=20_000) for _ in range(8)]
+    for wires in tables:
+        step = (await wires[0].next("started"))["n"]
+        for seat, wire in enumerate(wires):
+            with suppress(ConnectionClosed):
+                await wire.send("tip", game=1, step=step, tip=f"{seat:064}")
+    answers = [(await wires[1].next("sealed", "error")).get("code", "sealed") for wires in tables]
+    assert (answers[0], answers[-1]) == ("sealed", "rate_limited")
+    await prepare(await seat_two(house.url))

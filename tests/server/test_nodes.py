@@ -15,7 +15,7 @@ from fairdice_client.bots.bot import Bot
 from fairdice_protocol.table.invitation import invitation_for
 from fairdice_server import CannotStart
 from fairdice_server.rooms.cluster import Cluster
-from fairdice_server.storage.cluster import ClusterStore
+from fairdice_server.storage.cluster_store import ClusterStore
 from fairdice_server.storage.keys import Keys
 from tests.support.network import (
     FAIRDICE,

@@ -8,7 +8,9 @@ import pytest
 
 import fairdice_client as fairdice
 from fairdice_client import HouseCaught, Verdict
-from tests.support.network import Embedded, Wire, get, prepare, roll_in_turn, seat_two, two_seats
+from fairdice_server.operating import opened
+from fairdice_server.storage.base import Batch
+from tests.support.network import SECRET, Embedded, Wire, get, prepare, roll_in_turn, seat_two, ticket, two_seats
 
 
 async def ending_of(house, table_id):
@@ -84,3 +86,25 @@ async def test_a_running_node_finds_that_its_database_lost_commits_and_deals_no_
         assert not [event for event in events if '"rolled"' in event] and "has lost commits" in caplog.text
         async with two_seats(house.url) as seats:
             await roll_in_turn(seats, 0, 2)
+
+
+async def test_a_tag_from_a_lost_table_does_not_end_the_new_one_with_its_id(tmp_path):
+    async with Embedded(tmp_path / "house", ticket_secret=SECRET) as house:
+        copy, wire = await snapshot(house), await Wire.dial(f"{house.url}/?notices=tag")
+        await wire.open("enter", ticket=ticket())
+        tag = (await wire.next("tag"))["tag"]
+        await house.stop()
+        house.data = copy
+        await house.start()
+        for type, fields in (("enter", {"ticket": ticket()}), ("resume", {"tag": tag})):
+            again = await Wire.dial(house.url)
+            await again.open(type, token=wire.token, **fields)
+        assert await again.refusal("roll", game=1, step=0) == "stale"
+
+
+async def test_a_commit_that_lands_after_its_retry_is_no_rollback(postgres, tmp_path):
+    async with opened(tmp_path, postgres.new_database(), visiting=False) as store:
+        for at in (10_000, 10_500):
+            await store.commit(Batch(at))
+        await store._write(store.node, Batch(10_250), set())
+        assert not (await store.commit(Batch(11_000))).rolled_back

@@ -5,7 +5,7 @@ import pytest
 
 from fairdice_protocol.dice.proof import check_proof
 from fairdice_protocol.table.invitation import invitation_for
-from tests.support.network import Embedded, Wire, get, prepare, seat_two
+from tests.support.network import Embedded, Wire, eventually, get, prepare, seat_two
 
 
 def events_in(wire):
@@ -168,3 +168,15 @@ async def test_a_rematch_offer_is_shown_to_whoever_asked_and_to_no_released_clie
             pass
         await released.refusal("roll", game=0, step=99)
     assert not {json.loads(frame)["type"] for frame in released.frames} & {"offered", "time", "tag"}
+
+
+async def test_a_guest_waits_for_a_creator_who_asked_to_be_there(tmp_path, database):
+    async with Embedded(tmp_path, database=database) as house:
+        creator, guest = await Wire.dial(house.url), await Wire.dial(house.url)
+        await creator.open("create", settings={}, whenPresent=True)
+        await creator.socket.close()
+        await eventually(lambda: not any(room.seats for room in house.server.rooms.live.values()))
+        assert (await guest.open("join", invitation=invitation_for(creator.token)))["type"] == "waiting"
+        back = await Wire.dial(house.url)
+        assert (await back.open("resume", token=creator.token))["length"] == 2
+        assert (await guest.next("welcome", "error"))["seat"] == 1

@@ -7,13 +7,15 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
+
 from tests.support.needs import program
 from tests.support.network import free_port
 
 
 class Postgres:
-    def __init__(self, parent=None):
-        self._parent = parent
+    def __init__(self, parent=None, environment=None):
+        self._parent, self._environment = parent, environment or {}
 
     def __enter__(self):
         self._bin = Path(program("pg_ctl")).resolve().parent
@@ -42,6 +44,10 @@ class Postgres:
         if not Path(self.folder, "data/postmaster.pid").exists():
             self.start()
 
+    def processes(self):
+        postmaster = psutil.Process(int(Path(self.folder, "data/postmaster.pid").read_text().split()[0]))
+        return [postmaster, *postmaster.children()]
+
     def new_database(self):
         name = f"house_{secrets.token_hex(4)}"
         self.sql(self._url("postgres"), f"CREATE DATABASE {name}")
@@ -54,7 +60,7 @@ class Postgres:
         return f"postgresql://test:hunter2@127.0.0.1:{self.port}/{name}"
 
     def _run(self, name, *arguments):
-        environment = {"PATH": os.environ["PATH"]}
+        environment = {"PATH": os.environ["PATH"], **self._environment}
         run = subprocess.run(
             [self._bin / name, *arguments],
             cwd=self.folder,

@@ -1,6 +1,8 @@
 """The front page and the screens before a match, as a player meets them."""
 
+import asyncio
 import re
+from contextlib import AsyncExitStack
 
 import pytest
 from playwright.async_api import expect
@@ -57,8 +59,15 @@ async def test_the_list_follows_an_invitation_to_its_end(device, site):
     await page.goto(f"{site.url}/#")
     open_matches, past = (page.locator("section", has_text=title) for title in ("In progress", "Past matches"))
     await expect(open_matches).to_contain_text("Not taken yet")
-    async with fairdice.join(invitation, name="Bo") as seat:
-        await expect(open_matches.locator("li")).to_contain_text(re.compile(r"^BoYour turn, with 2 minutes"))
+    joining = asyncio.create_task(fairdice.join(invitation, name="Bo").__aenter__())
+    assert not (await asyncio.wait([joining], timeout=0.7))[0]  # The house holds any guest while the creator is away.
+    await page.go_back()
+    async with AsyncExitStack() as stack:
+        seat = stack.push_async_exit(await joining)
+        await seat.until(lambda: seat.game and seat.game.rolls)
+        await page.goto(f"{site.url}/#")
+        whose = "Your turn, with 2 minutes" if seat.table.waiting == (0,) else "(?!Your turn)"
+        await expect(open_matches.locator("li")).to_contain_text(re.compile(f"^Bo{whose}"))
         await assert_accessible(page)
         await seat.leave()
     await expect(past).to_contain_text("You won by forfeit")

@@ -6,10 +6,14 @@ from .settings import Settings
 
 
 class Create(Creation, frozen=True, kw_only=True):
-    """Opens a table and takes seat 0. With `computer`, the house passes the invitation to its own bot."""
+    """Opens a table and takes seat 0. With `computer`, the house passes the invitation to its own bot.
+
+    With `whenPresent`, a guest is seated only while this seat is connected, and waits until then.
+    """
 
     settings: Settings
     computer: bool = False
+    when_present: bool = False
 
 
 class Match(Claim, frozen=True, kw_only=True):

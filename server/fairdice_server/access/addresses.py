@@ -34,6 +34,7 @@ UNKNOWN = IPv4Address(0)
 _PROXY_HEADERS = ("forwarded", "via", "x-real-ip", "x-forwarded-host", "x-forwarded-proto")
 _DISTRUST_SECONDS = 600
 _BURST_SECONDS = 10
+_WORK_MS = 50  # Of slow messages, a second.
 _ONE_SUBSCRIBER = 64  # Bits of an IPv6 address. Whoever has one has them all.
 
 
@@ -75,7 +76,8 @@ class Caller:
     """One address, and what it has used of its limits."""
 
     __slots__ = (
-        "_most", "_requests", "_warned", "address", "connections", "may_open", "open_tables", "playing", "viewing",
+        "_most", "_requests", "_warned", "_work",
+        "address", "connections", "may_open", "open_tables", "overworked_until", "playing", "viewing",
     )  # fmt: skip
 
     def __init__(self, address: str, limits: Limits, share: int) -> None:
@@ -91,6 +93,8 @@ class Caller:
         self.playing = DownloadAllowance(
             download_rate, at_once=20 * share
         )  # Apart, so that no download keeps a seat out.
+        self._work = _Allowance(share * _WORK_MS)
+        self.overworked_until = 0.0  # On the performance counter. Until then its messages are refused.
         self._warned = False
 
     @property
@@ -105,13 +109,19 @@ class Caller:
 
     @property
     def is_forgettable(self) -> bool:
-        allowances = self._requests, self.viewing, self.playing
+        allowances = self._requests, self._work, self.viewing, self.playing
         return not self.connections and all(one.seconds_left == _BURST_SECONDS for one in allowances)
 
     def charge_flood(self) -> None:
         """A flood costs a second's worth of new connections, or its sender would simply come back for more."""
         if self._requests.seconds_left > -1:
             self._requests.spend(self._requests.rate)
+
+    def charge_work(self, seconds: float) -> None:
+        """For a slow message. Unchecked, one address could stall the house, which would also stop its own clock."""
+        self._work.spend(1000 * seconds)
+        if (left := self._work.seconds_left) < 0:
+            self.overworked_until = time.perf_counter() - left
 
     def arrive(self, cost: float = 1) -> RuleError | None:
         """Counts a new connection, and gives the reason to refuse it."""

@@ -78,7 +78,7 @@ class Admission:
         before = visitor.deadline
         visitor.dismiss_at(None)  # The time that this takes is the house's.
         try:
-            await self._committer.refresh()
+            await self._committer.recover_from_stall()
             await self._admit(visitor, opening)
         except RuleError as error:
             visitor.opening = None

@@ -55,7 +55,7 @@ class Holders:
         returning = role is not SPECTATOR and claim.seen > 0
         async with self._table_locks[table_id, role.number if isinstance(role, Seat) else visitor]:
             await self._check_still_holds(table_id, role)
-            room = await self._reading.charged(downloads, table_id, claim.seen, lenient=returning)
+            room = await self._reading.load_and_charge(downloads, table_id, claim.seen, lenient=returning)
             if claim.tag:
                 await self._rollbacks.check(room, claim.tag)
             await self._attendance.look_up(room)
@@ -77,7 +77,7 @@ class Holders:
             raise RuleError(Code.TICKET_REQUIRED, "a seat at this table is taken over only with a ticket")
         async with self._table_locks[table_id, seat.number]:
             await self._check_still_holds(table_id, seat)
-            room = await self._reading.charged(visitor.caller.playing, table_id)
+            room = await self._reading.load_and_charge(visitor.caller.playing, table_id)
             await self._hand_over(visitor, room, opening.token, Seat(seat.number, seat.earlier_holders + 1))
 
     async def admit_bearer(self, visitor: Visitor, opening: Enter) -> None:
@@ -106,7 +106,7 @@ class Holders:
         downloads = visitor.caller.viewing if ticket.role == "spectator" else visitor.caller.playing
         async with self._table_locks[ticket.table_id]:
             try:
-                room = await self._reading.charged(downloads, ticket.table_id)
+                room = await self._reading.load_and_charge(downloads, ticket.table_id)
             except RuleError as error:
                 if error.code is not Code.UNKNOWN_TABLE:
                     raise

@@ -30,14 +30,14 @@ class Reading:
     async def as_spectator(self, caller: Caller, table_id: str, ticket: str | None, seen: int = 0) -> Room:
         """A site's table ids can be guessed, so its tables are shown only to the bearers of its tickets."""
         if ticket is not None and self._config.takes_tickets and self._tickets.check(ticket).table_id == table_id:
-            return await self.charged(caller.viewing, table_id, seen)
+            return await self.load_and_charge(caller.viewing, table_id, seen)
         self.check_guests()
-        room = await self.charged(caller.viewing, table_id, seen)  # First, or a ticket could open it meanwhile.
+        room = await self.load_and_charge(caller.viewing, table_id, seen)  # First, or a ticket could open it meanwhile.
         if await self._grants.find(digest_of("ticketed", table_id)):
             raise RuleError(Code.TICKET_REQUIRED, "this table is shown only with a ticket from its site")
         return room
 
-    async def charged(
+    async def load_and_charge(
         self, downloads: DownloadAllowance, table_id: str, seen: int = 0, *, lenient: bool = False
     ) -> Room:
         """Charges for the whole log if it has to be read from the store, and otherwise for what is to be sent."""

@@ -3,7 +3,7 @@
 import msgspec
 
 from ..storage.base import Store
-from ..storage.cluster import ClusterStore
+from ..storage.cluster_store import ClusterStore
 from ..storage.committer import Committer
 from .pairing import Queue, Waiter
 

@@ -32,7 +32,7 @@ class CrookedRoom(Room):
         super().__init__(table.state.id, TABLE, key, table.state.log, table)
         self.table = table
 
-    def shown_to(self, listener: Listener) -> tuple[list[bytes], int]:
+    def events_for(self, listener: Listener) -> tuple[list[bytes], int]:
         self.table.update_views()
         view = self.table.views[listener.seat or 0]
         return view, len(view)
@@ -46,7 +46,7 @@ class CrookedRoom(Room):
 
     def send_views(self) -> None:
         for listener in self.listeners:
-            view, length = self.shown_to(listener)
+            view, length = self.events_for(listener)
             if listener.cursor < length:
                 listener.peer.send_encoded(view[listener.cursor :])
                 listener.cursor = length

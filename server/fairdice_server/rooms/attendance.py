@@ -69,8 +69,8 @@ class Attendance:
             if other:
                 other.give_way()
             self._fair_time.returned(room, seat)
-        self._pending.refresh(room)
-        self._pending.confirm(room, partial(self._welcome, listener, seen, welcomed), retry)
+        self._pending.mark_stale(room)
+        self._pending.after_commit(room, partial(self._welcome, listener, seen, welcomed), retry)
 
     def detach(self, listener: Listener) -> None:
         room, seat = listener.room, listener.seat
@@ -105,17 +105,19 @@ class Attendance:
         await self._committer.insist(self.look_up_all, rooms)
         now = self._committer.now()
         for room in list(self._rooms.live.values()):
-            self._fair_time.give_back(room, now)
+            with self._rooms.containing(room):
+                self._fair_time.give_back(room, now)
         self._confirm_at = now + _CONFIRMING_MS
 
     def confirm_seats(self, now: int) -> None:
         if self._confirm_at is not None and now >= self._confirm_at:
             self._confirm_at = None
-            for room in self._rooms.live.values():
-                for seat, listener in room.seats.items():
+            for room in list(self._rooms.live.values()):
+                for seat, listener in list(room.seats.items()):
                     if not listener.is_confirmed:
                         listener.is_confirmed = True
-                        self._fair_time.returned(room, seat)
+                        with self._rooms.containing(room):
+                            self._fair_time.returned(room, seat)
                         self.on_change(room, seat)
 
     def _welcome(self, listener: Listener, seen: int, welcomed: Callable[[], None]) -> None:
@@ -126,7 +128,7 @@ class Attendance:
             peer.dismiss(Code.TOO_MANY_SPECTATORS, f"a table may have {self._most_spectators} spectators")
             return
         welcomed()
-        _, length = room.shown_to(listener)
+        _, length = room.events_for(listener)
         listener.cursor = min(seen, length)
         peer.send(Welcome(room.id, listener.seat, length, room.receipt(listener, seen) if seen else None))
         self.tell_time(peer, room)

@@ -27,7 +27,7 @@ class Backlogs:
     def send(self, listener: Listener) -> None:
         """One part now, and the rest in turn with other work."""
         room, peer = listener.room, listener.peer
-        log, length = room.shown_to(listener)
+        log, length = room.events_for(listener)
         if not (listener.is_attached and peer.writable and listener.cursor < length):
             return
         part = log[listener.cursor : min(listener.cursor + _EVENTS_AT_A_TIME, length)]

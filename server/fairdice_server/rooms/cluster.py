@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ..storage.base import StoreFailed
-from ..storage.cluster import ClusterStore, Place
+from ..storage.cluster_store import ClusterStore, Place
 from ..storage.committer import Committer
 from .attendance import Attendance
 from .pending import Pending
@@ -46,7 +46,7 @@ class Cluster:
 
     def look_up_soon(self, room: Room) -> None:
         self._unasked.add(room)
-        self._pending.refresh(room)
+        self._pending.mark_stale(room)
         self._work.set()
 
     def share_lobby_soon(self) -> None:
@@ -93,7 +93,7 @@ class Cluster:
     def _hear(self, topic: str, table_ids: list[str]) -> None:
         if topic == "events":
             for room in filter(None, map(self._live.get, table_ids)):
-                self._pending.refresh(room)
+                self._pending.mark_stale(room)
             return
         self._lobby_is_stale |= topic == "lobby"
         self._unasked.update(filter(None, map(self._followed.get, table_ids)))

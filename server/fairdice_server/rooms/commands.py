@@ -48,7 +48,7 @@ class Commands:
             return COSTLY
         self._pending.changed(room)
         if self._pending.shared:
-            self._pending.confirm(room, None, partial(self._submit_again, listener, command))
+            self._pending.after_commit(room, None, partial(self._submit_again, listener, command))
         return command.cost if dealer.revision == revision else command.cost + dealer.surcharge(command)
 
     def ask(self, listener: Listener, question: Question) -> None:
@@ -58,7 +58,7 @@ class Commands:
             raise RuleError(Code.NOT_SEATED, "only a seat may ask that")
         self._committer.decision_time()
         if room.dealer and (answer := room.dealer.answer(listener.seat, question)):
-            self._pending.confirm(
+            self._pending.after_commit(
                 room, partial(listener.peer.send, answer), partial(self._ask_again, listener, question)
             )
 
@@ -105,4 +105,4 @@ class Commands:
         else:
             reply = Error(error.code, error.message, command.step)
         again = partial(self._submit_again, listener, command)
-        self._pending.confirm(room, partial(listener.peer.send, reply), again)
+        self._pending.after_commit(room, partial(listener.peer.send, reply), again)

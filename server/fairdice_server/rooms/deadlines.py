@@ -69,6 +69,9 @@ class Deadlines:
         rooms = self._rooms
         while True:
             with suppress(StoreFailed):  # The committer reports a database that is away.
+                if damaged := list(rooms.newly_damaged):  # Their players cannot move, so must not lose on time.
+                    await self._store.order_ended(damaged)
+                    rooms.newly_damaged.difference_update(damaged)
                 due = await self._store.due(self._committer.now())
                 wanted = [key for key in due if key not in rooms.damaged and (due[key] or key not in rooms.live)]
                 for some in batched(wanted, _WOKEN_AT_A_TIME, strict=False):
@@ -109,7 +112,7 @@ class Deadlines:
 
     async def _wake(self, table_id: str, *, ordered: bool) -> None:
         with suppress(RuleError, StoreFailed):
-            await self._committer.refresh()
+            await self._committer.recover_from_stall()
             room = await self._rooms.get(table_id)
             if ordered:
                 self._rooms.end(room)

@@ -1,6 +1,6 @@
 """A seat is charged only for time in which the house could have served it. The rest is given back by `paused`.
 
-Two things earn a table time, and no player can cause either:
+Two faults of the house earn a table time:
 
 - An *outage*: no node committed anything for a while. Every log gets all of it back.
 - A seat is *cut off*: the node that it was connected to stalled, died or restarted. While that seat is awaited, its
@@ -47,7 +47,7 @@ class FairTime:
         for since, until in _merged(spans):
             if since < (state.deadline or 0) and (given := dealer.pause(since, until)):
                 self._pending.changed(room)
-                self._pending.confirm(room, partial(self._metrics.time_given_back.inc, given / 1000))
+                self._pending.after_commit(room, partial(self._metrics.time_given_back.inc, given / 1000))
         if room.cut_off:
             self._keep_cut_off(room, room.cut_off, now)
 

@@ -25,7 +25,9 @@ class Pending:
         self.grants[digest] = room.grants[digest] = Grant(room.id, role)
         self.changed(room)
 
-    def confirm(self, room: Room, then: Callable[[], None] | None, otherwise: Callable[[], None] | None = None) -> None:
+    def after_commit(
+        self, room: Room, then: Callable[[], None] | None, otherwise: Callable[[], None] | None = None
+    ) -> None:
         """After the commit: `then`, or `otherwise` if the room's decisions were thrown away and must be made again."""
         epoch = room.epoch
 
@@ -35,15 +37,15 @@ class Pending:
 
         self._committer.after_commit(settle)
 
-    def refresh(self, room: Room) -> None:
-        """Has the room read whatever other nodes have stored."""
+    def mark_stale(self, room: Room) -> None:
+        """Before the next callbacks run, the room will read whatever other nodes have stored."""
         if self.shared and room.dealer:
             self._stale[room] = None
             self._committer.wake()
 
     async def bring_up_to_date(self, room: Room) -> None:
         if self.shared and room.dealer:
-            self.refresh(room)
+            self.mark_stale(room)
             await self._committer.flush()
 
     def take_changed(self) -> Iterable[Room]:

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import batched
 from weakref import WeakValueDictionary
@@ -47,6 +49,7 @@ class Rooms:
     ) -> None:
         self.live: dict[str, Room] = {}  # Those that have a dealer.
         self.damaged: set[str] = set()
+        self.newly_damaged: set[str] = set()  # Not yet marked to end.
         self._closed: WeakValueDictionary[str, Room] = WeakValueDictionary()  # Kept while someone is reading.
         self._loading: dict[str, asyncio.Task[Room]] = {}
         self._reader = BatchedReader[str, Stored](lambda ids: store.read(dict.fromkeys(ids, 0)))
@@ -93,9 +96,18 @@ class Rooms:
     def end(self, room: Room) -> None:
         """On the operator's behalf, with no score. Every game and round in it is revealed."""
         if room.dealer and room.dealer.state.deadline is not None:
-            room.dealer.halt("operator", self._committer.now())
-            self._pending.changed(room)
-            logger.info("ending a table", extra={"table": room.id})
+            with self.containing(room):
+                room.dealer.halt("operator", self._committer.now())
+                self._pending.changed(room)
+                logger.info("ending a table", extra={"table": room.id})
+
+    @contextmanager
+    def containing(self, room: Room) -> Iterator[None]:
+        """An exception in the block sets that room aside, and goes no further."""
+        try:
+            yield
+        except Exception as error:
+            self.set_aside(room, error)
 
     def extend(self, room: Room, stored: Stored) -> None:
         """Follows what another node has decided."""
@@ -151,7 +163,7 @@ class Rooms:
             listener.peer.dismiss(Code.UNAVAILABLE, why)
 
     def set_aside(self, room: Room, error: Exception) -> None:
-        """One log's trouble must not stop the others. It is refused until the server next starts."""
+        """One log's trouble must not stop the others. It is refused until the next start, which ends it."""
         self._report_damage(room.id, error)
         self.drop(room, _DAMAGED[1])
 
@@ -212,7 +224,8 @@ class Rooms:
         self._backlogs.send_to_all(room)
         if stored.ordered:
             self.end(room)
-        self._fair_time.give_back(room, 0)  # Outages only: who is cut off is settled when a clock is read.
+        with self.containing(room):
+            self._fair_time.give_back(room, 0)  # Outages only. Cut-off seats are settled when a clock is read.
 
     def _let_go(self, room: Room, length: int) -> None:
         if room.is_leaving and len(room.log.events) == length and self.live.get(room.id) is room:
@@ -224,5 +237,6 @@ class Rooms:
     def _report_damage(self, table_id: str, error: Exception) -> None:
         if table_id not in self.damaged:
             self.damaged.add(table_id)
+            self.newly_damaged.add(table_id)
             self._metrics.set_aside.inc()
             logger.error("a table is damaged, and is set aside: %r", error, extra={"table": table_id})

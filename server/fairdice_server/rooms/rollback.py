@@ -30,9 +30,12 @@ class Rollbacks:
             return
         if reach.length > room.stored:
             await self._pending.bring_up_to_date(room)
+        if self._rooms.in_memory(room.id) is not room:  # It was set aside meanwhile, and shows nothing.
+            return
         if reach.length <= room.stored and time_of(room.log.events[reach.length - 1]) == reach.at:
             return
-        self._rooms.end(room)
+        if _began_by(room.log.events[0], reach.at):  # A ticket may have opened a new table with a lost one's id.
+            self._rooms.end(room)
         if reach.at > self._handled_until:
             if not self._handled_until:
                 why = "a client has proved that the database lost events; the tables that were open then are ended"

@@ -102,7 +102,7 @@ class Room:
     def is_in_play(self) -> bool:
         return self.dealer is not None and not self.dealer.state.finished
 
-    def shown_to(self, listener: Listener) -> tuple[list[bytes], int]:
+    def events_for(self, listener: Listener) -> tuple[list[bytes], int]:
         """The events, and how many of them may be sent."""
         return self.log.events, self.stored
 

@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 _BYTES_PER_TURN = 1024
 _TURN_SECONDS = 0.001
 _PING_COST = 4 * COSTLY  # Pings are so short that one slice holds 170.
+_SLOW_SECONDS = 0.001
 _PARTING_BYTES = 2 * MAX_MESSAGE_BYTES
 _PARTING_SECONDS = 2.0
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
@@ -66,17 +67,24 @@ class Sockets:
         arrivals, self._arrivals, now = self._arrivals, [], self._committer.now()
         are_texts = [is_one_text_frame(data) for _, data in arrivals]
         texts = iter(self.parser.texts([one[1] for one, is_text in zip(arrivals, are_texts, strict=True) if is_text]))
+        moment, cpu = time.perf_counter(), time.thread_time()
         for (connection, data), is_text in zip(arrivals, are_texts, strict=True):
             frame = next(texts) if is_text else None
             try:
                 connection.heard, session = True, connection.session
-                if frame and session and connection.protocol is None:
+                if session and moment < session.caller.overworked_until:
+                    session.sender.dismiss(Code.RATE_LIMITED, "this address has asked for too much work")
+                elif frame and session and connection.protocol is None:
                     session.receive(frame.data, now)  # type: ignore[arg-type]  # Never a memoryview here.
                 else:
                     connection.receive(data, now)
             except Exception:  # One connection's trouble must not cost the others their messages.
                 logger.exception("dropping a connection after an internal error")
                 connection.abort()
+            before, moment = moment, time.perf_counter()
+            if moment - before > _SLOW_SECONDS and session:
+                cpu_before, cpu = cpu, time.thread_time()  # Time in which this thread did not run is nobody's doing.
+                session.caller.charge_work(min(moment - before, cpu - cpu_before))
 
 
 class Connection(asyncio.Protocol):

@@ -34,6 +34,8 @@ class Sender:
     def send(self, message: Message) -> None:
         if type(message) is Error:
             self._metrics.refusals.labels(message.code).inc()
+        if self.gone or self.transport.is_closing():
+            return
         if self.transport.get_write_buffer_size() > self._most_unread:
             self.transport.abort()
         else:

@@ -28,11 +28,12 @@ class Services:
 
 
 class Session:
-    __slots__ = ("_refusal", "_services", "allowance", "sender", "visitor")
+    __slots__ = ("_refusal", "_services", "allowance", "caller", "sender", "visitor")
 
     def __init__(self, services: Services, sender: Sender, caller: Caller, refusal: RuleError | None) -> None:
         """`refusal` is the answer to any opening, if the caller is past a limit."""
         self.sender = sender
+        self.caller = caller
         self.visitor = services.admission.greet(sender, caller)
         self.allowance = services.message_rate
         self._services = services
@@ -68,7 +69,7 @@ class Session:
         self.sender.gone, self.sender.writable = True, False
         self._services.admission.see_off(self.visitor)
         if self.allowance < 0:
-            self.visitor.caller.charge_flood()
+            self.caller.charge_flood()
 
     def _request(self, message: Message) -> None:
         listener = self.visitor.listener

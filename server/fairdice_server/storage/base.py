@@ -10,6 +10,7 @@ from ..roles import HOST, SPECTATOR, Role, Seat
 STALL_MS = 2000  # A node that has not committed for this long was not serving.
 NEVER = 2**62  # The waking time of a closed scene that withholds a roll. It keeps its secrets, but needs no ending.
 HAS_A_DEADLINE = f"coalesce(wake_at, 0) < {NEVER}"
+# Open logs, with and without counting those that have no deadline, less any that the operator has ordered ended.
 COUNT_UNORDERED = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE ordered = 0"
 PER_HOLDER = 100  # In `passes.seat`, added for each token that held the seat before.
 _UNSEATED = {SPECTATOR: -1, HOST: -2}  # Also in that column.
@@ -104,7 +105,7 @@ class Stored(NamedTuple):
     is_open: bool
     ordered: bool  # The operator wants it ended.
     take_overs: tuple[int, ...] = ()  # From a shared store: a seat for each time that one was taken over, ever.
-    attended: bool = False  # From SQLite: it was in memory when the last server stopped.
+    attended: bool = False  # From SQLite: it was in memory when the last server stopped, so players were at it.
 
 
 class StoreFailed(Exception):

@@ -24,7 +24,7 @@ _FAR_AHEAD_MS = 60_000
 
 
 class Source(Protocol):
-    """Where batches come from, and who hears what became of them."""
+    """Where batches come from, and who hears what became of them. In the server it is `rooms.publisher`."""
 
     def collect(self) -> Batch:
         """All that has been decided since the last call."""
@@ -82,6 +82,7 @@ class Committer:
 
     @property
     def is_fresh(self) -> bool:
+        """Whether the last commit is recent enough to show that the house has not stalled."""
         return self.now() <= self.fresh_until
 
     def decision_time(self) -> int:
@@ -90,7 +91,7 @@ class Committer:
             raise RuleError(Code.UNAVAILABLE, "the house cannot store anything just now; try again shortly")
         return self.now()
 
-    async def refresh(self) -> None:
+    async def recover_from_stall(self) -> None:
         """After a stall, waits until the clocks have been given the lost time."""
         if self.decision_time() > self.fresh_until:
             self.heartbeat()

@@ -58,6 +58,8 @@ def notifying(topic: str, table_ids: str) -> str:
 
 _ALIVE = "alive_until > now()"
 _WALL_CLOCK = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+# $1, $2: this node's name and the time. $3-5: appends. $6-11, $22: each log's attachments. $12-14: grants.
+# $15-17: proofs. $18-20: counts. $21, $23: the name and time of this node's last heartbeat, which must still be there.
 _COMMIT = f"""
     WITH intact AS MATERIALIZED (
         SELECT $23::bigint = 0 OR EXISTS (SELECT FROM nodes WHERE node = $21 AND at >= $23)
@@ -98,7 +100,7 @@ _COMMIT = f"""
         ON CONFLICT (name) DO UPDATE SET value = counters.value + excluded.value
     ), beaten AS (
         INSERT INTO nodes SELECT $1, $2, now() + interval '{_ALIVE_MS} milliseconds' WHERE (TABLE intact)
-        ON CONFLICT (node) DO UPDATE SET at = excluded.at, alive_until = excluded.alive_until
+        ON CONFLICT (node) DO UPDATE SET at = greatest(nodes.at, excluded.at), alive_until = excluded.alive_until
     )
     SELECT (SELECT count(*) FROM locked), -- First, so that every commit takes its locks in one order.
         ARRAY(SELECT table_id FROM won), (TABLE intact), ({notifying("events", "ARRAY(SELECT table_id FROM won)")}),

@@ -14,10 +14,16 @@ import { memoryWitness } from "./witness.js";
 
 /** @typedef {import("./follower.js").Options & {name?: string, playerId?: string}} Options */
 
-/** Opens a table and takes seat 0. With `computer`, the house's own bot takes the other.
- * @param {string} url @param {object} [settings] @param {Options & {computer?: boolean}} [options] */
+/** Opens a table and takes seat 0. With `computer`, the house's own bot takes the other. With `whenPresent`, a guest
+ * is seated only while this seat is connected.
+ * @param {string} url @param {object} [settings] @param {Options & {computer?: boolean, whenPresent?: boolean}} [options] */
 export function create(url, settings = {}, options = {}) {
-  return request(url, { type: "create", computer: Boolean(options.computer) }, settings, { seat: 0 }, options);
+  const opening = {
+    type: "create",
+    computer: Boolean(options.computer),
+    ...(options.whenPresent && { whenPresent: true }),
+  };
+  return request(url, opening, settings, { seat: 0 }, options);
 }
 
 /** Pairs with whoever waits with equal settings. @param {string} url @param {object} [settings] @param {Options} [options] */

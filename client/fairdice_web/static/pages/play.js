@@ -45,7 +45,9 @@ function sitAtNewTable(wayIn, after) {
 /** @param {string} opponent @param {object} settings */
 function start(opponent, settings) {
   const computer = opponent === "computer";
-  sitAtNewTable((options) => (opponent === "anyone" ? match : create)(ADDRESS, settings, { ...options, computer }));
+  sitAtNewTable((options) =>
+    (opponent === "anyone" ? match : create)(ADDRESS, settings, { ...options, computer, whenPresent: !computer }),
+  );
 }
 
 /** @param {import("../core/seat.js").Seat} seat @param {string} id of its witness */

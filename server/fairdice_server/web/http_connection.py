@@ -109,7 +109,8 @@ class HttpConnection(H11Protocol):
             self.abort()
 
     def abort(self) -> None:
-        self.transport.abort()
+        if self in self._service.connections:
+            self.transport.abort()
 
     def _parse(self) -> None:
         data, self._unparsed = self._unparsed, b""
