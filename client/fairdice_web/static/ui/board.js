@@ -58,8 +58,9 @@ export class Board {
 
   /** @param {Picture} picture */
   show(picture) {
+    const isSame = JSON.stringify(picture) === JSON.stringify(this.#picture);
     this.#picture = picture;
-    this.#draw();
+    if (!isSame) this.#draw();
   }
 
   /** @param {boolean} flipped whether the home boards are on the left */

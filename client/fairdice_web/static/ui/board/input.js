@@ -43,8 +43,10 @@ export class BoardInput {
     this.#runs = runs;
     this.#spots.forEach((spot, point) => {
       const [isTarget, isSource] = [this.canReach(point), this.canLeave(point)];
-      const name = point === OFF ? say("off") : point === BAR ? say("on_bar") : say("point", { point });
-      const counts = say("checkers", { own: own[point], other: other[point % BAR ? BAR - point : point] });
+      // As text, since formatting these 78 numbers for the language would take most of a frame.
+      const [number, near, far] = [point, own[point], other[point % BAR ? BAR - point : point]].map(String);
+      const name = point === OFF ? say("off") : point === BAR ? say("on_bar") : say("point", { point: number });
+      const counts = say("checkers", { own: near, other: far });
       spot.setAttribute("aria-label", `${isTarget ? say("move_here") + " " : ""}${name}: ${counts}`);
       spot.setAttribute("aria-pressed", String(point === this.selected));
       spot.setAttribute("aria-disabled", String(!isTarget && !isSource));
