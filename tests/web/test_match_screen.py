@@ -10,8 +10,9 @@ from playwright.async_api import expect
 
 import fairdice_client as fairdice
 from fairdice_client import DiceRules, Settings, Timing, preset
-from fairdice_client.bots.bot import Bot, choose_action
-from fairdice_client.bots.strategies.heuristic import HeuristicStrategy
+from fairdice_client.bots.bot import Bot
+from fairdice_protocol.backgammon.board import BAR
+from fairdice_protocol.backgammon.plays import legal_plays
 from fairdice_protocol.table import actions
 from fairdice_web.site import STATIC, pages
 from tests.support.browsing import assert_accessible, download, play
@@ -54,13 +55,15 @@ def table(device, tmp_path):
 
 
 async def take_turn(ann):
-    """Rolls if she must, and plays."""
+    """Rolls if she must, and plays without hitting where she can, so that the page is left a move."""
     await ann.my_turn()
     match = ann.table.referee.match
     if match.phase == "roll":
         await ann.roll()
         await ann.my_turn()
-    await ann.act(choose_action(HeuristicStrategy(), match, 0))
+    plays = legal_plays(match.board(0), match.dice, match.rules)
+    gentlest = min(plays, key=lambda after: after.theirs[BAR], default=None)
+    await ann.act(actions.Play(plays.get(gentlest, ())))
 
 
 async def until_the_page_moves(page, ann):
