@@ -9,7 +9,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, ExitStack, contextmanager
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -128,8 +127,8 @@ async def chaos() -> None:
                     leavers.append(time.monotonic() - began)
 
         async with asyncio.TaskGroup() as group:
-            for seed, scheme in zip(range(TABLES), cycle[Scheme](("sealed", "blind")), strict=False):
-                group.create_task(play_on(seed, scheme))
+            for seed in range(TABLES):
+                group.create_task(play_on(seed, "blind" if seed % 2 else "sealed"))
             group.create_task(leave())
             while time.monotonic() < until:
                 await asyncio.sleep(choices.uniform(2, 10))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 logger = logging.getLogger(__name__)
 
 _SLICE_SECONDS = 0.0005
+_HOLD_SECONDS = 0.002
 _YIELD_SECONDS = 0.00001
 
 
@@ -16,6 +17,18 @@ class Pacer:
     def __init__(self) -> None:
         self._queue: deque[Callable[[], None]] = deque()
         self._scheduled = False
+        self._held_until = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+
+    def hold(self) -> None:
+        """Leaves the loop to more urgent work until `release`, but for no more than a moment."""
+        self._held_until = time.perf_counter() + _HOLD_SECONDS
+
+    def release(self) -> None:
+        self._held_until = 0.0
+        if self._timer:
+            self._timer.cancel()
+            self._run_slice()
 
     def soon(self, work: Callable[[], None]) -> None:
         """Each piece should take well under a millisecond. Pieces run in the order given."""
@@ -38,7 +51,11 @@ class Pacer:
         return await result
 
     def _run_slice(self) -> None:
-        until = time.perf_counter() + _SLICE_SECONDS
+        now, self._timer = time.perf_counter(), None
+        if now < self._held_until:
+            self._timer = asyncio.get_running_loop().call_later(_HOLD_SECONDS, self.release)
+            return
+        until = now + _SLICE_SECONDS
         while self._queue and time.perf_counter() < until:
             try:
                 self._queue.popleft()()

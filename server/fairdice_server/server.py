@@ -135,7 +135,7 @@ class Server:
         self.store = await open_store(config.data, config.database)
         stack.push_async_callback(self.store.close)
         self.keys = await Keys.for_store(key_file(config.data, config.keys), self.store)
-        self.committer = Committer(self.store, self.clock, self.metrics)
+        self.committer = Committer(self.store, self.clock, self._pacer, self.metrics)
 
     def _build_rooms(self) -> Publisher:
         config, store, committer, metrics = self.config, self.store, self.committer, self.metrics

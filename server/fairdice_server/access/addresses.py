@@ -77,7 +77,7 @@ class Caller:
 
     __slots__ = (
         "_most", "_requests", "_warned", "_work",
-        "address", "connections", "may_open", "open_tables", "overworked_until", "playing", "viewing",
+        "address", "connections", "may_open", "open_tables", "playing", "viewing",
     )  # fmt: skip
 
     def __init__(self, address: str, limits: Limits, share: int) -> None:
@@ -94,7 +94,6 @@ class Caller:
             download_rate, at_once=20 * share
         )  # Apart, so that no download keeps a seat out.
         self._work = _Allowance(share * _WORK_MS)
-        self.overworked_until = 0.0  # On the performance counter. Until then its messages are refused.
         self._warned = False
 
     @property
@@ -117,11 +116,13 @@ class Caller:
         if self._requests.seconds_left > -1:
             self._requests.spend(self._requests.rate)
 
-    def charge_work(self, seconds: float) -> None:
-        """For a slow message. Unchecked, one address could stall the house, which would also stop its own clock."""
+    def charge_work(self, seconds: float) -> float:
+        """For a slow message. Gives the seconds for which it is now in debt.
+
+        Unchecked, one address could stall the house, which would also stop its own clock.
+        """
         self._work.spend(1000 * seconds)
-        if (left := self._work.seconds_left) < 0:
-            self.overworked_until = time.perf_counter() - left
+        return max(-self._work.seconds_left, 0)
 
     def arrive(self, cost: float = 1) -> RuleError | None:
         """Counts a new connection, and gives the reason to refuse it."""

@@ -40,7 +40,7 @@ class CrookedRoom(Room):
     def receipt(self, listener: Listener, count: int) -> Receipt:
         return self.table.receipt(listener.seat or 0, count)
 
-    def publish(self, first: int, frames: bytes, tagged_frames: bytes) -> bool:
+    def publish(self, first: int, frames: bytes, tagged_frames: bytes | None) -> bool:
         self.send_views()
         return True
 

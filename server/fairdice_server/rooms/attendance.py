@@ -87,6 +87,7 @@ class Attendance:
 
     def go_on_sending(self, listener: Listener) -> None:
         """The other end is reading again."""
+        listener.write = listener.peer.write
         if listener in listener.room.listeners:
             self._backlogs.send(listener)
 

@@ -45,9 +45,9 @@ class Backlogs:
             self._queued.add(listener)
             self._pacer.soon(partial(self._take_turn, listener))
 
-    def send_tag(self, room: Room) -> None:
+    def send_tag(self, room: Room, now: int) -> None:
         """For events that went without one."""
-        tag = room.next_tag(time_of(room.log.events[room.stored - 1]))
+        tag = room.next_tag(now)
         for listener in room.listeners:
             if listener.wants_tags and listener.peer.writable and listener.cursor == room.stored:
                 listener.peer.send_encoded([tag])

@@ -11,7 +11,7 @@ from ..storage.committer import Committer
 from .fair_time import FairTime
 from .pending import Pending
 from .registry import Rooms
-from .room import Dealer, Listener, Peer, Room
+from .room import EMPTY, Dealer, Listener, Peer, Room
 
 
 class Commands:
@@ -34,9 +34,9 @@ class Commands:
         try:
             if dealer is None:
                 raise RuleError(Code.TABLE_CLOSED, "the table has closed")
-            if room.cut_off:
+            if room.cut_off is not EMPTY:
                 self._fair_time.give_back(room, now)
-            if len(room.log.events) >= self._half_full or dealer.state.size:
+            if room.stored >= self._half_full or dealer.state.size:
                 self._check_space(room, dealer, listener.seat)
             revision = dealer.revision
             dealer.decide(listener.seat, command, now)

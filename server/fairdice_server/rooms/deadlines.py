@@ -88,7 +88,7 @@ class Deadlines:
 
     def _check(self, room: Room, dealer: Dealer, now: int) -> None:
         if room.tagged < room.stored and now >= dealer.state.now + TAG_INTERVAL_MS:
-            self._backlogs.send_tag(room)
+            self._backlogs.send_tag(room, now)
         deadline = dealer.state.deadline
         if deadline is not None and deadline <= now:
             self._enforce(room, dealer, now)

@@ -16,10 +16,8 @@ from .room import Room
 
 logger = logging.getLogger(__name__)
 
-_AT_ONCE_BYTES = 128 << 10
-_AT_ONCE_LISTENERS = 50
 
-type _Appended = tuple[Room, int, list[bytes], int]  # The first new event's number, the events, the last one's time.
+type _Appended = tuple[Room, int, int, bytes]  # With the log's old length, its new length and the events' frames.
 
 
 class Publisher:
@@ -50,7 +48,7 @@ class Publisher:
 
     def collect(self) -> Batch:
         batch, shared, appended = Batch(), self._pending.shared, list[_Appended]()
-        self._collected, self._appended = list(self._pending.take_changed()), appended
+        self._collected, self._appended, frame = list(self._pending.take_changed()), appended, self._frame
         for room in self._collected:
             dealer, first = room.dealer, room.stored
             events = room.log.events[first:]
@@ -58,10 +56,10 @@ class Publisher:
                 if shared or room.grants or room.is_leaving or (dealer and dealer.revision != room.stored_revision):
                     batch.attachments[room.id] = self._attachments(room, has_events=bool(events))
                 if dealer and events:
-                    if first % LONG_LOG + len(events) >= LONG_LOG:
+                    if (end := first + len(events)) // LONG_LOG != first // LONG_LOG:
                         dealer.work_ahead()
                     batch.appends.append((room.id, first, events))
-                    appended.append((room, first, events, dealer.state.now))
+                    appended.append((room, first, end, frame(events)))
             except Exception as error:
                 batch.attachments.pop(room.id, None)
                 self._rooms.set_aside(room, error)
@@ -75,9 +73,10 @@ class Publisher:
             self._metrics.rollbacks.inc()
             for room in {*collected, *self._rooms.live.values()}:
                 self._rooms.drop(room)
-        self._unsent = [one for one in appended if one[0].dealer and one[0].id not in lost]
-        for room, first, events, _ in self._unsent:
-            room.stored = first + len(events)
+            appended = []
+        self._unsent = [one for one in appended if one[0].id not in lost] if lost else appended
+        for room, _, end, _ in self._unsent:
+            room.stored = end
         if lost and not outcome.rolled_back:
             self.send()
             await self._reload([room for room in collected if room.id in lost])
@@ -89,13 +88,12 @@ class Publisher:
             await self._attendance.resume(silent_since, await self._committer.insist(self._store.outages))
 
     def send(self) -> None:
-        """Frames everything and then writes everything, which is kinder to the processor's caches."""
-        unsent, self._unsent, frame = self._unsent, [], self._frame
-        framed = [frame(events) for _, _, events, _ in unsent]
-        for (room, first, _, at), frames in zip(unsent, framed, strict=True):
-            tagged = frames if at < room.tag_due_at else frames + frame([room.next_tag(at)])
-            is_small = len(frames) <= _AT_ONCE_BYTES and len(room.listeners) <= _AT_ONCE_LISTENERS
-            if not (is_small and room.publish(first, frames, tagged)):
+        unsent, self._unsent, now = self._unsent, [], self._committer.committed_at
+        for room, first, _, frames in unsent:
+            tagged = None
+            if now >= room.tag_due_at and room.listeners:
+                tagged = frames + self._frame([room.next_tag(now)])
+            if not room.publish(first, frames, tagged):
                 self._backlogs.send_to_all(room)
 
     @property

@@ -158,7 +158,6 @@ class Rooms:
         if self.live.get(room.id) is room:
             del self.live[room.id]
         room.dealer = None
-        del room.log.events[room.stored :]
         for listener in room.listeners:
             listener.peer.dismiss(Code.UNAVAILABLE, why)
 

@@ -15,12 +15,14 @@ from fairdice_protocol.messages import Presence
 
 from ..roles import Role, Seat
 from ..storage.base import NEVER, Grant, RemoteSeat
-from .tags import TAG_INTERVAL_MS, Tagger
+from .tags import TAG_INTERVAL_MS, Tagger, time_of
 
 type Dealer = LogDealer[LogState]
 
 EMPTY: Mapping[Any, Any] = MappingProxyType({})  # Shared, since most rooms never have anything in their own.
 _CLOCK_BITS = 48
+_AT_ONCE_BYTES = 128 << 10
+_AT_ONCE_LISTENERS = 50
 
 
 class Peer(Protocol):
@@ -42,13 +44,16 @@ class Peer(Protocol):
 class Listener:
     """One connection's place in a room."""
 
-    __slots__ = ("cursor", "is_attached", "is_confirmed", "peer", "precedence", "role", "room", "seat", "wants_tags")
+    __slots__ = (
+        "cursor", "is_attached", "is_confirmed", "peer", "precedence", "role", "room", "seat", "wants_tags", "write",
+    )  # fmt: skip
 
     def __init__(self, room: Room, role: Role, peer: Peer, connected_at: int) -> None:
         self.room = room
         self.role = role
         self.seat = role.number if isinstance(role, Seat) else None
         self.peer = peer
+        self.write = peer.write if peer.writable else None  # None while the other end is not reading.
         self.cursor = 0  # The number of the next event to send.
         self.is_attached = True
         self.is_confirmed = True  # False after the house has stalled, until it is known to be still there.
@@ -110,20 +115,21 @@ class Room:
         count = min(count, self.stored)
         return self.key.receipt(self.id, count, self.log.digest(count))
 
-    def next_tag(self, last_event_at: int) -> bytes:
+    def next_tag(self, now: int) -> bytes:
         """For all that is stored."""
-        self.tagged, self.tag_due_at = self.stored, last_event_at + TAG_INTERVAL_MS
-        return self.tagger.notice(self.id, self.stored, last_event_at)
+        self.tagged, self.tag_due_at = self.stored, now + TAG_INTERVAL_MS
+        return self.tagger.notice(self.id, self.stored, time_of(self.log.events[self.stored - 1]))
 
-    def publish(self, first: int, frames: bytes, tagged_frames: bytes) -> bool:
-        """Sends newly stored events, framed once for everyone. False if some listener is behind, and so got none."""
+    def publish(self, first: int, frames: bytes, tagged_frames: bytes | None) -> bool:
+        """Sends newly stored events, framed once for everyone. False if any listener is left to catch up."""
         reached_all, end = True, self.stored
+        if len(frames) > _AT_ONCE_BYTES or len(self.listeners) > _AT_ONCE_LISTENERS:
+            return False
         for listener in self.listeners:
-            peer = listener.peer
-            if listener.cursor == first and peer.writable:
+            if listener.cursor == first and (write := listener.write):
                 listener.cursor = end
                 try:  # noqa: SIM105  # Twice a roll, so neither `suppress` nor asking first is cheap enough.
-                    peer.write(tagged_frames if listener.wants_tags else frames)
+                    write(tagged_frames if tagged_frames and listener.wants_tags else frames)
                 except RuntimeError:
                     pass
             else:

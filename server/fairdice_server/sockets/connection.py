@@ -17,7 +17,7 @@ from ..access.addresses import Caller, Gate, peer_address
 from ..config import Config
 from ..metrics import Metrics
 from ..storage.committer import Committer
-from .frames import PING, PONG, SILENT, SharedParser, is_one_short_frame, is_one_text_frame, open_protocol, ping_frame
+from .frames import PING, PONG, SILENT, SharedParser, is_one_short_frame, open_protocol, ping_frame
 from .handshake import notices_asked, origin_allowed
 from .sender import Sender
 from .session import Services, Session
@@ -47,16 +47,19 @@ class Sockets:
         self.services = services
         self.hello = hello
         self._committer = committer
-        self._arrivals: list[tuple[Connection, bytes]] = []
+        self._senders: list[Connection] = []
+        self._chunks: list[bytes] = []  # What each of those has sent.
+        self._overworked: dict[Caller, float] = {}  # Refused until then, on the performance counter.
 
     def accept(self, app_state: dict[str, Any], **uvicorns_own: object) -> Connection:
         """uvicorn calls this as its `ws` protocol class, and hands the connection over with its request."""
         return Connection(self, app_state.get("caller"), app_state.get("refusal"))
 
     def arrived(self, connection: Connection, data: bytes) -> None:
-        if not self._arrivals:
+        if not self._chunks:
             self._committer.before_next_commit(self._handle_arrivals)
-        self._arrivals.append((connection, data))
+        self._senders.append(connection)
+        self._chunks.append(data)
 
     def _handle_arrivals(self) -> None:
         """Handles all that has been read, a stage at a time.
@@ -64,15 +67,14 @@ class Sockets:
         Going from a read to parsing to the state machine and back for every message keeps evicting each one's code
         from the processor's caches.
         """
-        arrivals, self._arrivals, now = self._arrivals, [], self._committer.now()
-        are_texts = [is_one_text_frame(data) for _, data in arrivals]
-        texts = iter(self.parser.texts([one[1] for one, is_text in zip(arrivals, are_texts, strict=True) if is_text]))
-        moment, cpu = time.perf_counter(), time.thread_time()
-        for (connection, data), is_text in zip(arrivals, are_texts, strict=True):
-            frame = next(texts) if is_text else None
+        senders, chunks, now = self._senders, self._chunks, self._committer.now()
+        self._senders, self._chunks = [], []
+        clock, overworked = time.perf_counter, self._overworked
+        moment, cpu = clock(), time.thread_time()
+        for connection, data, frame in zip(senders, chunks, self.parser.texts(chunks), strict=True):
+            session = connection.session
             try:
-                connection.heard, session = True, connection.session
-                if session and moment < session.caller.overworked_until:
+                if overworked and session and moment < overworked.get(session.caller, 0):
                     session.sender.dismiss(Code.RATE_LIMITED, "this address has asked for too much work")
                 elif frame and session and connection.protocol is None:
                     session.receive(frame.data, now)  # type: ignore[arg-type]  # Never a memoryview here.
@@ -81,16 +83,19 @@ class Sockets:
             except Exception:  # One connection's trouble must not cost the others their messages.
                 logger.exception("dropping a connection after an internal error")
                 connection.abort()
-            before, moment = moment, time.perf_counter()
+            before, moment = moment, clock()
             if moment - before > _SLOW_SECONDS and session:
                 cpu_before, cpu = cpu, time.thread_time()  # Time in which this thread did not run is nobody's doing.
-                session.caller.charge_work(min(moment - before, cpu - cpu_before))
+                if debt := session.caller.charge_work(min(moment - before, cpu - cpu_before)):
+                    overworked[session.caller] = moment + debt
+        if overworked:
+            self._overworked = {caller: until for caller, until in overworked.items() if until > moment}
 
 
 class Connection(asyncio.Protocol):
     __slots__ = (
-        "_caller", "_drop_at", "_ended", "_fragments", "_heard_at", "_in_burst", "_pinged", "_refusal", "_sockets",
-        "_transport", "_unwanted", "heard", "protocol", "session",
+        "_caller", "_drop_at", "_ended", "_fragments", "_heard", "_heard_at", "_in_burst", "_pinged", "_refusal",
+        "_sockets", "_transport", "_unwanted", "protocol", "session",
     )  # fmt: skip
 
     def __init__(self, sockets: Sockets, caller: Caller | None, refusal: RuleError | None) -> None:
@@ -98,7 +103,7 @@ class Connection(asyncio.Protocol):
         self.session: Session | None = None
         # Its own, for the handshake and once it has sent anything but whole frames. Otherwise it shares one.
         self.protocol: Protocol | None = ServerProtocol(max_size=MAX_MESSAGE_BYTES, logger=SILENT)
-        self.heard = self._pinged = self._in_burst = self._ended = False
+        self._heard = self._pinged = self._in_burst = self._ended = False
         self._sockets = sockets
         self._caller = caller
         self._refusal = refusal
@@ -123,6 +128,7 @@ class Connection(asyncio.Protocol):
             self._transport.pause_reading()
             asyncio.get_running_loop().call_later(_TURN_SECONDS, self._go_on_with, data[_BYTES_PER_TURN:])
             data, self._in_burst = data[:_BYTES_PER_TURN], True
+        self._heard = True
         self._sockets.arrived(self, data)
 
     def receive(self, data: bytes, now: int) -> None:
@@ -154,19 +160,19 @@ class Connection(asyncio.Protocol):
 
     def pause_writing(self) -> None:
         if self.session:
-            self.session.sender.writable = False
+            self.session.pause_sending()
             # A peer that sends but never reads must not pile up replies, nor pass for alive.
             self._transport.pause_reading()
 
     def resume_writing(self) -> None:
         if self.session:
-            self.heard = True
+            self._heard = True
             self.session.resume_sending()
             self._read_if_able()
 
     def tick(self, now: float, elapsed: float) -> None:
-        if self.heard:
-            self.heard, self._pinged, self._heard_at = False, False, now
+        if self._heard:
+            self._heard, self._pinged, self._heard_at = False, False, now
         overdue = now >= self._heard_at + self._sockets.config.keepalive
         if (now >= self._drop_at) if self._drop_at else (overdue and self._pinged):
             self._transport.abort()

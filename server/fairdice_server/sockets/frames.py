@@ -1,6 +1,7 @@
 """WebSocket frames in bulk, through the Sans-I/O protocol of `websockets`."""
 
 import logging
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast
 
@@ -14,6 +15,7 @@ SILENT = logging.Logger("fairdice_server.frames", logging.CRITICAL)
 
 # The first byte of an unfragmented frame (RFC 6455, section 5.2).
 TEXT, PING, PONG = 0x81, 0x89, 0x8A
+_TEXT_HEADS = {6 + size: bytes([TEXT, 0x80 + size]) for size in range(126)}  # Of a short masked frame, by its length.
 
 
 def open_protocol() -> Protocol:
@@ -25,12 +27,8 @@ def is_one_short_frame(data: bytes) -> bool:
     return 6 <= len(data) <= 131 and data[1] == 0x80 + len(data) - 6
 
 
-def is_one_text_frame(data: bytes) -> bool:
-    """Likewise for text, whose header has two more bytes if it is longer."""
-    size = len(data)
-    if size <= 131:
-        return size >= 6 and data[0] == TEXT and data[1] == 0x80 + size - 6
-    return size > 133 and data[:4] == b"\x81\xfe" + (size - 8).to_bytes(2)
+def _is_one_long_text_frame(data: bytes) -> bool:
+    return len(data) > 133 and data[:4] == b"\x81\xfe" + (len(data) - 8).to_bytes(2)
 
 
 class SharedParser:
@@ -39,10 +37,15 @@ class SharedParser:
     def __init__(self) -> None:
         self._protocol = open_protocol()
 
-    def texts(self, frames: list[bytes]) -> list[Frame]:
-        """Each must pass `is_one_text_frame`, and then none can be refused."""
-        self._protocol.receive_data(b"".join(frames))
-        return cast(list[Frame], self._protocol.events_received())
+    def texts(self, chunks: list[bytes]) -> Sequence[Frame | None]:
+        """For each chunk, its frame, if it is exactly one whole text message. None of those can be refused."""
+        whole = [data for data in chunks if data[:2] == _TEXT_HEADS.get(len(data)) or _is_one_long_text_frame(data)]
+        self._protocol.receive_data(b"".join(whole))
+        frames = cast(list[Frame], self._protocol.events_received())
+        if len(whole) == len(chunks):
+            return frames
+        found = dict(zip(whole, frames, strict=True))
+        return [found.get(data) for data in chunks]
 
     def answer(self, control_frame: bytes) -> bytes:
         """A ping's pong, or nothing for a pong."""

@@ -12,6 +12,7 @@ from ..access.admission import Admission
 from ..roles import SPECTATOR
 from ..rooms.attendance import Attendance
 from ..rooms.commands import Commands
+from ..rooms.room import Listener
 from .sender import Sender
 
 _REFUSED_OPENING = 10 * COSTLY
@@ -28,7 +29,7 @@ class Services:
 
 
 class Session:
-    __slots__ = ("_refusal", "_services", "allowance", "caller", "sender", "visitor")
+    __slots__ = ("_player", "_refusal", "_services", "allowance", "caller", "sender", "visitor")
 
     def __init__(self, services: Services, sender: Sender, caller: Caller, refusal: RuleError | None) -> None:
         """`refusal` is the answer to any opening, if the caller is past a limit."""
@@ -38,17 +39,18 @@ class Session:
         self.allowance = services.message_rate
         self._services = services
         self._refusal = refusal
+        self._player: Listener | None = None  # Its listener, once it has been found to be one that may send commands.
 
     def receive(self, data: bytes | bytearray, now: int) -> None:
         try:
             message = decode_from_client(data)
-            listener = self.visitor.listener
-            if not isinstance(message, LogCommand):
-                self._request(message)
-            elif listener is None or listener.role is SPECTATOR:
-                raise RuleError(Code.NOT_SEATED, "only a seat may send commands")
+            if isinstance(message, LogCommand):
+                player = self._player
+                if player is None or not player.is_attached:
+                    player = self._find_player()
+                self.allowance -= self._services.commands.submit(player, message, now)
             else:
-                self.allowance -= self._services.commands.submit(listener, message, now)
+                self._request(message)
         except RuleError as error:
             self.allowance -= 2 * COSTLY
             self._services.commands.reply(self.sender, Error(error.code, error.message))
@@ -60,6 +62,11 @@ class Session:
             self.allowance = min(self.allowance + 1 + int(rate * elapsed), rate)
         self.visitor.check_deadline(now)
 
+    def pause_sending(self) -> None:
+        self.sender.writable = False
+        if listener := self.visitor.listener:
+            listener.write = None
+
     def resume_sending(self) -> None:
         self.sender.writable = True
         if listener := self.visitor.listener:
@@ -67,9 +74,17 @@ class Session:
 
     def end(self) -> None:
         self.sender.gone, self.sender.writable = True, False
+        self._player = None
         self._services.admission.see_off(self.visitor)
         if self.allowance < 0:
             self.caller.charge_flood()
+
+    def _find_player(self) -> Listener:
+        listener = self.visitor.listener
+        if listener is None or listener.role is SPECTATOR:
+            raise RuleError(Code.NOT_SEATED, "only a seat may send commands")
+        self._player = listener
+        return listener
 
     def _request(self, message: Message) -> None:
         listener = self.visitor.listener

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 from fairdice_protocol.log.errors import Code, RuleError
 
 from ..metrics import Metrics
+from ..pacer import Pacer
 from .base import STALL_MS, Batch, Outcome, Store, StoreFailed
 from .clock import HouseClock
 
@@ -18,6 +19,7 @@ _SPACING_PER_TABLE = 20e-6
 _MAX_SPACING = 0.003
 _AT_PLAY_SECONDS = 0.5
 _HANDOVER_SECONDS = 0.00005  # In which the store's thread gets the GIL and begins its flush.
+_SLOW_SECONDS = 0.001
 _RETRY_SECONDS = 0.25
 _HEARTBEAT_MS = 500
 _FAR_AHEAD_MS = 60_000
@@ -66,16 +68,18 @@ class Spacing:
 
 
 class Committer:
-    def __init__(self, store: Store, clock: HouseClock, metrics: Metrics) -> None:
+    def __init__(self, store: Store, clock: HouseClock, pacer: Pacer, metrics: Metrics) -> None:
         self.failing = False  # The store is refusing a batch. Nothing new may be decided until it takes it.
         self.committed_at = 0  # The latest heartbeat. Time lost before it has been given back.
         self.fresh_until = 0  # After this, a decision must wait for a commit to show whether time was lost.
         self.now = clock.now
         self._store = store
         self._clock = clock
+        self._pacer = pacer
         self._metrics = metrics
         self._callbacks: list[Callable[[], None]] = []
-        self._after_rest: list[Callable[[], None]] | None = None  # None unless it is resting between commits.
+        self._preparations: list[Callable[[], None]] = []
+        self._is_storing = False
         self._heartbeat_due = False
         self._work = asyncio.Event()
         self.wake = self._work.set  # Call it when the source has something new.
@@ -104,10 +108,10 @@ class Committer:
 
     def before_next_commit(self, work: Callable[[], None]) -> None:
         """No answer can leave before that commit, so work that waits for it is done in bulk and is no later for it."""
-        if self._after_rest is None:
-            asyncio.get_running_loop().call_soon(work)
-        else:
-            self._after_rest.append(work)
+        self._preparations.append(work)
+        self._work.set()
+        if self._is_storing:  # Decided now, it is ready for the moment that a slow disk is free again.
+            asyncio.get_running_loop().call_later(_SLOW_SECONDS, self._prepare)
 
     def heartbeat(self) -> None:
         """Asks for a commit even if there is nothing to store. Each one records that this node was serving."""
@@ -132,33 +136,45 @@ class Committer:
         await self._settle(source, batch, await self._commit(batch))
 
     async def run(self, source: Source) -> None:
-        """While one batch is being flushed, the one before is sent and the one after is decided."""
+        """On a slow disk, while one batch is being flushed, the one before is sent and the one after is decided."""
         spacing, this = Spacing(), None
         try:
             while True:
                 if this is None:
                     await self._work.wait()
                     this = self._start(source)
-                if this.commit:
-                    await self._settle(source, this.batch, await this.commit)
-                done, this = this, None
-                next_at = done.began + spacing.after(done.batch, done.began)
-                if self._work.is_set() and time.monotonic() >= next_at and not source.is_behind:
+                done, this, flush_began = this, None, time.monotonic()
+                if done.commit:
+                    await self._settle(source, done.batch, await done.commit)
+                now = time.monotonic()
+                next_at = done.began + spacing.after(done.batch, now)
+                was_slow = now - flush_began > _SLOW_SECONDS
+                if was_slow and now >= next_at and self._work.is_set() and not source.is_behind:
                     this = self._start(source)
                     time.sleep(_HANDOVER_SECONDS)
                 source.send()
+                self._pacer.release()
                 if this is None:
                     await source.catch_up()
+                    self._is_storing = False
                 _run_each(done.callbacks)
-                if this is None and (pause := next_at - time.monotonic()) > 0.001:
-                    await self._rest(pause)
+                if this is None:
+                    pause = next_at - time.monotonic()
+                    await asyncio.sleep(pause if pause > 0.001 else 0)
         finally:
             if this and this.commit:
                 this.commit.cancel()
 
+    def _prepare(self) -> None:
+        work, self._preparations = self._preparations, []
+        _run_each(work)
+
     def _start(self, source: Source) -> _Round:
+        began, self._is_storing = time.monotonic(), True
+        self._pacer.hold()
+        self._prepare()
         self._work.clear()
-        began, batch, commit = time.monotonic(), source.collect(), None
+        batch, commit = source.collect(), None
         callbacks, self._callbacks = self._callbacks, []
         if batch.appends or batch.attachments or self._heartbeat_due:
             self._heartbeat_due = False
@@ -193,14 +209,6 @@ class Committer:
         await source.settle(batch, outcome)
         if not outcome.rolled_back:
             self.committed_at, self.fresh_until = batch.at, batch.at + STALL_MS
-
-    async def _rest(self, seconds: float) -> None:
-        self._after_rest = waiting = list[Callable[[], None]]()
-        try:
-            await asyncio.sleep(seconds)
-        finally:
-            self._after_rest = None
-        _run_each(waiting)
 
 
 def _run_each(callbacks: list[Callable[[], None]]) -> None:

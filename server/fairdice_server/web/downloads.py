@@ -13,7 +13,7 @@ from ..access.addresses import Caller
 from ..access.reading import SEEN_ALL, Reading
 from ..pacer import Pacer
 from ..rooms.pending import Pending
-from ..rooms.registry import Rooms
+from ..rooms.registry import LONG_LOG, Rooms
 from ..rooms.room import Room
 from ..storage.base import Store
 from ..storage.committer import Committer
@@ -21,6 +21,7 @@ from ..storage.keys import Keys
 from .record_parts import record_in_parts
 from .replies import JSON, TEXT, USUAL_HEADERS, plain, reply
 
+_KEPT_SECONDS = 5
 _NOT_YET = HTTPStatus.NOT_FOUND, "There is no such file. It exists only once play has ended."
 
 
@@ -78,6 +79,8 @@ class Downloads:
                 await self._committer.flush()
         if room.is_in_play or room.stored < len(room.log.events) or self._rooms.in_memory(table_id) is not room:
             return None
+        if room.stored > LONG_LOG:  # Reading it again would take long, so it stays in memory for a moment.
+            asyncio.get_running_loop().call_later(_KEPT_SECONDS, lambda: room)
         if seen:  # It turned out to have closed.
             caller.viewing.spend(room.log.size_from(0))
         return room

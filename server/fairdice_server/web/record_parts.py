@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fairdice_protocol.log.record import Record
 from fairdice_protocol.log.signing import Succession
 
-_EVENTS_AT_A_TIME = 400
+_EVENTS_AT_A_TIME = 250
 _BYTES_AT_A_TIME = 128 << 10
 
 
