@@ -21,6 +21,8 @@ from tests.protocol.backgammon.mat.samples import HEAD, ROWS, SHUT_OUT, WINS
 from tests.support.needs import ROOT, shared_data
 from tests.support.scenes import Stage
 from tests.support.tables import Bench
+from tests.web.node import in_node
+from vectors.kit import SealedGame
 
 
 def thrown(chance, rolls, six=1 / 6):
@@ -84,6 +86,25 @@ def test_a_proof_gives_each_roll_to_the_seat_that_the_record_does(tmp_path):
     for variant in ("backgammon", "tavla"):
         proof, record = saved(Bench(rules=preset(variant, 1)).play_out(), tmp_path)
         assert audit_file(str(proof)).games[0].samples == audit_file(str(record)).games[0].samples
+
+
+@pytest.mark.parametrize("label", ["opening", "discard", "reroll"])
+@pytest.mark.parametrize("rules", ["dice", "backgammon", "another site's"])
+def test_relabelling_a_proofs_rolls_makes_no_dice_unusual(cli, tmp_path, rules, label):
+    referees = {"dice": {"referee": "dice", "turns": "alternate"}, "backgammon": {"referee": "backgammon"}}
+    proof = SealedGame("relabelled", {"rules": referees.get(rules), "game": 1}).proof(600)
+    (path := tmp_path / "game.json").write_text(json.dumps(proof))
+    honest = listed(cli, path)
+    for roll in proof["rolls"][20:]:
+        roll["kind"] = label if len(set(roll["dice"])) == 2 else "turn"
+    path.write_text(json.dumps(proof))
+    run = cli("audit", path, "--json")
+    assert (run.status, run.json["unusual"]) == (0, False)
+    assert rules not in referees or listed(cli, path) == honest
+    on_the_page = in_node("core/audit.js", "m.audit([m.gameOfProof(given)]).sides", proof)
+    assert [(side["player"], side["rolls"], side["unusual"]) for side in on_the_page] == [
+        (player["player"], player["rolls"], False) for player in run.json["players"]
+    ]
 
 
 def test_a_folder_of_everything(cli, tmp_path):

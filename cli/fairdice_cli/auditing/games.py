@@ -39,8 +39,11 @@ class GameDice(NamedTuple):
 
 def game_in_proof(document: Any) -> GameDice:
     proof = check_proof(document)
-    kinds = [roll["kind"] for roll in document["rolls"]]
-    rolls = list(zip(_rollers(document["settings"], kinds, proof.dice), proof.dice, kinds, strict=True))
+    settings = document["settings"] if isinstance(document["settings"], dict) else {}
+    rules = settings["rules"] if isinstance(settings.get("rules"), dict) else {}
+    labels = [roll["kind"] for roll in document["rolls"]]
+    kinds = _kinds(rules, settings.get("game"), labels, proof.dice)
+    rolls = list(zip(_rollers(rules, kinds, proof.dice), proof.dice, kinds, strict=True))
     left, right = (player.lower() for player in document["playerIds"])
     return GameDice(proof.seal, (left, right), _sorted(rolls), _turns(rolls))
 
@@ -83,10 +86,31 @@ def _turns(rolls: Iterable[tuple[int, Dice, str]]) -> bytes:
     return bytes([(1 << first) | (1 << second) for _, (first, second), kind in rolls if kind != "opening"])
 
 
-def _rollers(settings: Any, kinds: list[str], dice: list[Dice]) -> list[int]:
+def _kinds(rules: dict[str, Any], game: object, labels: list[str], dice: list[Dice]) -> list[str]:
+    """A proof's labels are not sealed, so anyone could choose them to make fair dice look unusual.
+
+    The sealed rules decide. Without them, labels count only if they are in the order that a game gives.
+    """
+    if rules.get("referee") == "backgammon":
+        opens = game == 1 or not rules.get("winnerStarts")
+        return _kinds_in_order(dice, opens=opens, rerolls=bool(rules.get("openingReroll")))
+    in_order = _kinds_in_order(dice, opens="opening" in labels, rerolls="reroll" in labels)
+    return labels if labels == in_order and rules.get("referee") != "dice" else ["turn"] * len(dice)
+
+
+def _kinds_in_order(dice: list[Dice], *, opens: bool, rerolls: bool) -> list[str]:
+    """Opening rolls until one is no tie, perhaps a reroll, and then turns."""
+    kinds, due = [], "opening" if opens else "turn"
+    for first, second in dice:
+        kinds.append(due)
+        if due != "opening" or first != second:
+            due = "reroll" if due == "opening" and rerolls else "turn"
+    return kinds
+
+
+def _rollers(rules: dict[str, Any], kinds: list[str], dice: list[Dice]) -> list[int]:
     """A proof does not say who rolled. Turns alternate from the opening roll's winner, or by a table's settings."""
-    rules = settings.get("rules") if isinstance(settings, dict) else None
-    if isinstance(rules, dict) and rules.get("referee") == "dice":
+    if rules.get("referee") == "dice":
         return [index % 2 if rules.get("turns") == "alternate" else UNKNOWN_ROLLER for index in range(len(kinds))]
     rollers, last = [], None
     for kind, (first, second) in zip(kinds, dice, strict=True):
@@ -94,7 +118,7 @@ def _rollers(settings: Any, kinds: list[str], dice: list[Dice]) -> list[int]:
             last = int(second > first)
         elif kind == "turn" and last is not None:
             last = 1 - last
-        rollers.append(UNKNOWN_ROLLER if last is None or kind == "discard" else last)
+        rollers.append(UNKNOWN_ROLLER if last is None else last)
     return rollers
 
 

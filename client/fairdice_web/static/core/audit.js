@@ -71,20 +71,43 @@ export function gamesOf({ games, players }) {
  * @param {import("./shapes.js").Message} proof whose shape has been checked @returns {GameDice} */
 export function gameOfProof({ commitment, playerIds, settings, rolls }) {
   const { referee, turns } = settings?.rules ?? {};
+  const kinds = kindsOf(settings, rolls);
   /** @type {number | undefined} */
   let last;
   const rollerOf = (/** @type {GameDice["rolls"][number]} */ { index, dice, kind }) => {
     if (referee === "dice") return turns === "alternate" ? index % 2 : undefined;
     if (kind === "opening") last = Number(dice[1] > dice[0]);
     else if (kind === "turn" && last !== undefined) last = 1 - last;
-    return kind === "discard" ? undefined : last;
+    return last;
   };
   return {
     seal: commitment.toLowerCase(),
     playerIds: playerIds.map((/** @type {string} */ id) => id.toLowerCase()),
     number: Number.isInteger(settings?.game) ? settings.game : undefined,
-    rolls: rolls.map((/** @type {GameDice["rolls"][number]} */ roll) => ({ ...roll, seat: rollerOf(roll) })),
+    rolls: kinds.map((kind, at) => ({ ...rolls[at], kind })).map((roll) => ({ ...roll, seat: rollerOf(roll) })),
   };
+}
+
+/** A proof's labels are not sealed, so anyone could choose them to make fair dice look unusual. The sealed rules decide.
+ * Without them, labels count only if they are in the order that a game gives.
+ * @param {any} settings @param {GameDice["rolls"]} rolls */
+function kindsOf(settings, rolls) {
+  const { referee, winnerStarts, openingReroll } = settings?.rules ?? {};
+  if (referee === "backgammon") return kindsInOrder(rolls, settings.game === 1 || !winnerStarts, openingReroll);
+  const labels = rolls.map(({ kind }) => kind);
+  const inOrder = kindsInOrder(rolls, labels.includes("opening"), labels.includes("reroll"));
+  return `${labels}` === `${inOrder}` && referee !== "dice" ? labels : labels.map(() => "turn");
+}
+
+/** Opening rolls until one is no tie, perhaps a reroll, and then turns.
+ * @param {GameDice["rolls"]} rolls @param {boolean} opens @param {boolean} rerolls */
+function kindsInOrder(rolls, opens, rerolls) {
+  let due = opens ? "opening" : "turn";
+  return rolls.map(({ dice }) => {
+    const kind = due;
+    if (kind !== "opening" || dice[0] !== dice[1]) due = kind === "opening" && rerolls ? "reroll" : "turn";
+    return kind;
+  });
 }
 
 /** Players go by name, or by id where a name is missing or both have the same. @param {GameDice} game */
