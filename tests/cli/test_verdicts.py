@@ -144,6 +144,9 @@ def test_a_leader_who_forfeits_is_not_the_winner(rules, cli, saved):
     assert "South wins by forfeit.\nScore: North 6, South 0 (before the forfeit)" in cli("verify", record).out
     reply = cli("verify", record, "--json").json
     assert (reply["ending"], reply["winner"], reply["forfeited"]) == ("left", 1, 0)
+    for cut in (-1, -2):
+        unsigned = saved("unsigned", Record.of(bench.table.log.events[:cut]).to_json())
+        assert "Score: North 6, South 0 (before the forfeit)" in cli("verify", unsigned).text
 
 
 def test_a_withheld_roll_is_never_said_to_be_checked(cli, saved):

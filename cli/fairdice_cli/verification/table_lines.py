@@ -69,7 +69,7 @@ def summary_of(table: Table) -> list[Sentence]:
 def _last_score(table: Table) -> Sentence:
     """The points that a forfeit gives were never played for, and do not say who won."""
     ended = [game.ended for game in table.games if game.ended]
-    if forfeit_winner(table) is None:
+    if not ended or ended[-1].reason not in ("left", "timeout"):
         return score_of(table, ended[-1].score if ended else (0, 0))
     return Sentence("before_forfeit", score=score_of(table, ended[-2].score if ended[1:] else (0, 0)))
 
