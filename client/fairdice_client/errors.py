@@ -28,7 +28,17 @@ class Unreachable(FairdiceError):
 
 
 class ClientTooOld(FairdiceError):
-    """The house sent an event that this release does not know. A newer release can resume the seat."""
+    """The house sent an event that this release does not know. A newer release can resume the seat.
+
+    The verdict is "incomplete" if the house owed dice just then, since it could send such an event to escape them.
+    """
+
+    def __init__(self, event_type: str, *, is_owed_dice: bool = False) -> None:
+        message = f"this client is too old: it does not know the event '{printable(event_type, 40)}'. Upgrade fairdice"
+        if is_owed_dice:
+            message += ". Until then the verdict is incomplete: the house still owes dice, or the seed that checks them"
+            self.verdict = Verdict.INCOMPLETE
+        super().__init__(message)
 
 
 class UntrustedHouse(FairdiceError):

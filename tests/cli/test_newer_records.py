@@ -38,3 +38,10 @@ def test_an_unknown_type_that_the_house_signed_is_unreadable(cli, tmp_path, n):
 def test_an_unsigned_unknown_type_or_a_bad_field_is_invalid(cli, tmp_path, n, signed, changes):
     run = cli("verify", record_with(tmp_path / "bad.json", n, signed=signed, **changes), "--json")
     assert (run.status, run.json["errorCode"]) == (1, "malformed_event")
+
+
+def test_an_unknown_event_in_place_of_the_mixing_is_incomplete(cli, tmp_path):
+    path = record_with(tmp_path / "new.json", 10, signed=True, type="juggled")
+    for command in ("verify", "audit"):
+        run = cli(command, path)
+        assert run.status == 3 and "'juggled'" in run.text

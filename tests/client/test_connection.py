@@ -78,6 +78,17 @@ async def test_an_unknown_event_stops_the_client_without_blame_and_the_witness_p
     assert stopped.value.verdict is Verdict.UNREADABLE and not (home / "evidence").exists()
 
 
+async def test_an_unknown_event_in_place_of_dice_that_are_owed_is_incomplete(house):
+    async with (
+        relay_to(house, in_place_of("asked", type="juggled")) as relay,
+        fairdice.create(relay.url, fairdice.Settings(scheme="blind")) as first,
+        fairdice.join(first.invitation.replace(relay.url, house.url)),
+    ):
+        with pytest.raises(fairdice.ClientTooOld, match="still owes dice") as stopped:
+            await first.roll()
+    assert stopped.value.verdict is Verdict.INCOMPLETE
+
+
 async def test_an_unknown_kind_of_log_is_no_accusation_either(house):
     async with fairdice.create(house.url) as seat, relay_to(house, in_place_of("opened", type="begun")) as relay:
         with pytest.raises(fairdice.ClientTooOld):
@@ -150,6 +161,26 @@ async def test_a_tag_never_follows_a_cheat_in_the_witness(house, monkeypatch):
             await fairdice.create(relay.url).__aenter__()
     with pytest.raises(fairdice.HouseCaught):
         await fairdice.resume(caught.value.witness).__aenter__()
+
+
+async def test_a_seat_that_acts_while_the_evidence_is_gathered_sends_nothing(house, monkeypatch):
+    monkeypatch.setattr("fairdice_client.following.evidence._WAIT_SECONDS", 0.3)
+
+    def forge(message):
+        if message["type"] == "mixed":
+            return [compact(message), {"type": "left", "n": 11, "at": message["at"], "seat": 0, "step": 10}]
+        return [{"type": "weather"}] if message["type"] == "receipt" else []
+
+    async with (
+        relay_to(house, forge) as relay,
+        fairdice.create(relay.url) as first,
+        fairdice.join(first.invitation.replace(relay.url, house.url)),
+    ):
+        await eventually(lambda: '"left' in first.witness_path.read_text().replace("\\", ""))
+        with pytest.raises(fairdice.HouseCaught):
+            await first.roll()
+    with pytest.raises(fairdice.HouseCaught, match="forged_decision"):
+        await fairdice.resume(first.witness_path).__aenter__()
 
 
 async def test_a_host_asks_for_tags_and_a_spectator_does_not(tmp_path):

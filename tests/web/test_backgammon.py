@@ -12,6 +12,7 @@ from fairdice_protocol.backgammon.match import Match
 from fairdice_protocol.backgammon.plays import apply_play, dice_to_play, legal_plays, ways_on
 from fairdice_protocol.backgammon.rules import VARIANTS, IllegalAction, preset
 from fairdice_protocol.table.guidance import Guide, guidance
+from tests.fuzz.seeds import Witnessed
 from tests.protocol.backgammon.games import random_actions
 from tests.support.needs import shared_data
 from tests.support.tables import Bench
@@ -146,3 +147,11 @@ def test_a_witness_that_holds_guidance_opens_and_is_checked(hidden, code):
         for (const entry of given) await checker.take(entry);
     })().then(() => null, (error) => error.code)"""
     assert in_node("core/checker.js", body, entries) == code
+
+
+def test_false_guidance_in_the_middle_of_a_witness_is_a_cheat_and_not_damage():
+    bench = Witnessed(rules=preset("hypergammon", 1)).play_out()
+    entries = list(map(json.loads, bench.witness().splitlines()))
+    next(entry for entry in entries if entry.get("runs"))["runs"].pop()
+    body = "m.resume({witness: m.memoryWitness(given)}).then((seat) => seat.open()).catch((error) => error.code)"
+    assert in_node("fairdice.js", body, entries) == "false_guidance"

@@ -11,9 +11,12 @@ from tests.web.node import in_node
 HOUR = 3_600_000
 
 
-def simulate(body):
+def simulate(body, rolls=0):
     """Seat 0 is on turn, and had an hour. In `body`, `house` has been waiting for 50 s and `watch` connects to it."""
-    log = (table := Bench(timing=Timing(delay_ms=HOUR, reserve_ms=0)).give_all().table).log
+    bench = Bench(timing=Timing(delay_ms=HOUR, reserve_ms=0)).give_all()
+    for _ in range(rolls):
+        bench.roll()
+    log = (table := bench.table).log
     count = len(log.events)
     given = {
         "events": [event.decode() for event in log.events],
@@ -100,6 +103,22 @@ def test_only_a_known_type_can_be_malformed_and_no_notice_is_saved(message, fail
     )
     assert got == failure
     assert types == ["intended", "hello", "welcome"] + ["saw"] * (11 + saved)
+
+
+def test_an_unknown_event_before_the_seed_of_some_rolls_is_incomplete():
+    body = """const client = await watch();
+        house.broadcast({type: "weather", n: house.events.length, at: house.now}); await house.pass(500);
+        return [client.failure.code, client.failure.verdict];"""
+    assert simulate(body, rolls=2) == ["table_unfinished", "incomplete"]
+
+
+def test_an_event_too_large_for_a_verifier_never_enters_the_log():
+    assert simulate(
+        """const client = await watch(), paused = {type: "paused", n: 11, at: house.now, since: house.now};
+        house.events.push(JSON.stringify(paused) + " ".repeat(5 << 20));
+        client.reconnect(); await house.pass(1000);
+        return [client.failure ?? null, client.table.log.length];"""
+    ) == [None, 11]
 
 
 @pytest.mark.parametrize("tab", ["", "house.throttle();"])

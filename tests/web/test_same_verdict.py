@@ -119,7 +119,7 @@ def test_doctored_records(agreed, scheme):
     named = [
         [with_illegal_play(bench, signed=True)],
         [with_illegal_play(bench, signed=False)],
-        *([doctored(bench, n, {"type": "newer"}, signed=signed)] for n in (0, 9) for signed in (True, False)),
+        *([doctored(bench, n, {"type": "newer"}, signed=signed)] for n in (0, 3) for signed in (True, False)),
     ]
     assert agreed(*named) == ["illegal_action"] * 2 + ["unsupported_format", "malformed_event"] * 2
     changes = {"seat": [0, 1], "dice": [[1, 2], [6, 6]], "step": [0], "at": [0], "points": [9], "winner": [0, 1]}
@@ -164,6 +164,57 @@ def test_only_the_winners_witness_settles_a_forfeit_while_a_secret_was_out(agree
     record, winner, loser = text_of(bench), bench.witness(0), bench.witness(1)
     cases = [record], [record, winner], [record, loser], [record, winner, loser]
     assert agreed(*cases) == ["secret_unanswered", "verified", "secret_unanswered", "verified"]
+
+
+def ending_in_unknown(bench, count=None):
+    """The first events, then one that no release knows, and the house's signature on them all."""
+    events = bench.table.log.events[:count]
+    events.append(json.dumps({"type": "newer", "n": len(events), "at": bench.now}).encode())
+    receipt = KEY.receipt(bench.table.id, len(events), Log(events).digest(len(events)))
+    return Record.of(events, [receipt]).to_json().decode()
+
+
+def test_an_unknown_event_is_no_way_out_of_dice_that_are_owed(agreed):
+    sealed, blind = WitnessedBench().give_all(), WitnessedBench(scheme="blind").give_all().roll()
+    at_rest, count = ending_in_unknown(blind), len(blind.table.log.events)
+    cases = {(ending_in_unknown(sealed),): "unsupported_format", (at_rest, blind.witness(1)): "unsupported_format"}
+    blind.ask(1)
+    cases[ending_in_unknown(sealed.roll()),] = "table_unfinished"
+    cases[ending_in_unknown(blind),] = "table_unfinished"
+    cases[at_rest, blind.witness(1, count)] = "table_unfinished"  # The link was sent, and never logged.
+    assert agreed(*cases) == list(cases.values())
+
+
+def test_an_unknown_event_hides_nothing_that_a_witness_saw(agreed):
+    bench = WitnessedBench().give_all().roll().roll()
+    count, own = len(bench.table.log.events), bench.witness(0)
+    bench.sent.pop(-2)  # So North's roll is forged, and its client stops there.
+    caught, newer = bench.witness(0, count - 1), ending_in_unknown(bench)
+    of_newer_client = own + lines([{"type": "saw", "event": json.loads(newer)["events"][-1]}])
+    cases = {
+        (newer, caught): "forged_decision",
+        (ending_in_unknown(bench, count - 2), own): "log_forked",
+        (doctored(bench, 0, {"type": "newer"}, signed=True), own): "log_forked",
+        (newer, of_newer_client): "invalid_arguments",
+    }
+    assert agreed(*cases) == list(cases.values())
+
+
+def test_a_witness_that_ends_before_the_seats_last_decision_earns_no_tick():
+    bench = WitnessedBench().give_all()
+    early = bench.witness(0)
+    given = [[text_of(bench.roll()), early], [text_of(bench), bench.witness(0)]]
+    body = "Promise.all(given.map(async ([record, text]) => (await m.verify(record, {witnesses: [{text}]})).passed))"
+    assert ["check_witness" in passed for passed in in_node("core/verify.js", body, given)] == [False, True]
+
+
+async def test_the_witness_of_a_seat_that_was_taken_over_by_its_token(agreed, house):
+    async with fairdice.create(house.url) as north, fairdice.join(north.invitation) as south:
+        await north.roll()
+        async with fairdice.take_over(house.url, north.token) as moved:
+            await moved.stop()
+            result, _ = await asyncio.gather(moved.result(), south.result())
+    assert agreed([result.record.to_json().decode(), moved.witness_path.read_text()]) == ["verified"]
 
 
 @pytest.mark.slow

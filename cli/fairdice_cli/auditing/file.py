@@ -11,7 +11,7 @@ from fairdice_protocol.verdict import Verdict
 from ..files import Unreadable, is_journal, is_record, is_round, read_match_text
 from ..verification.file import read_checkable
 from ..verification.journals import report_on_journal
-from ..verification.logs import load_record, replay
+from ..verification.logs import NewerRecord, load_record, replay
 from ..verification.report import Anchors
 from ..wording import say
 from .games import GameDice, game_in_proof, games_in_log, games_in_mat
@@ -77,6 +77,12 @@ def _audit_json(path: str) -> AuditedFile:
         return AuditedFile(path, report.verdict, report.lines[1].in_language("en") if report.verdict else "")
     if not is_record(document):
         return AuditedFile(path, Verdict.VERIFIED, games=(game_in_proof(document),))
-    kind, state = replay(load_record(document, path), path)
+    record = load_record(document, path)
+    try:
+        kind, state = replay(record, path)
+    except NewerRecord as error:
+        from ..verification.newer import report_on_newer  # It brings in the whole client.
+
+        return AuditedFile(path, report_on_newer(record, error).verdict, str(error))
     gap, games = kind.gap(state), tuple(games_in_log(kind, state))
     return AuditedFile(path, Verdict.INCOMPLETE if gap else Verdict.VERIFIED, gap.message if gap else "", games)

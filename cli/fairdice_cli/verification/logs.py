@@ -13,6 +13,14 @@ from ..files import Unreadable
 from .report import Report, Sentence
 
 
+class NewerRecord(Unreadable):
+    """The house has signed an event that this release does not know. The `known` events before it obey the rules."""
+
+    def __init__(self, path: str, known: int, event_type: str) -> None:
+        super().__init__("unsupported_format", "too_old", path=path, event=known, type=event_type)
+        self.known = known
+
+
 def load_record(document: Any, path: str) -> Record:
     """Raises `RuleError` for a record of the wrong shape."""
     if document["format"] != FORMAT:
@@ -38,7 +46,7 @@ def replay(record: Record, path: str) -> tuple[kinds.AnyKind, Any]:
             from fairdice_protocol.messages import unknown_message  # A sound record should not pay for this import.
 
             if (unknown := unknown_message(record.lines()[n])) and unknown.is_event:
-                raise Unreadable("unsupported_format", "too_old", path=path, event=n, type=unknown.type) from None
+                raise NewerRecord(path, n, unknown.type) from None
         raise
 
 

@@ -10,7 +10,7 @@ from fairdice_protocol.log.signing import PublishedKeys, Succession, same_house
 from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable, read_small_json
-from .logs import invalid_log, load_record, replay
+from .logs import NewerRecord, invalid_log, load_record, replay
 from .report import Anchors, Report, Sentence
 
 # The module with each kind's `report_on_log`. Only the one that is needed is imported.
@@ -27,6 +27,11 @@ def report_on_record(document: Any, path: str, anchors: Anchors) -> Report:
             lines = Sentence(Code.WRONG_HOUSE_KEY), Sentence("key_may_be_older", key=key)
             return Report.failure(Verdict.INVALID, Code.WRONG_HOUSE_KEY, *lines)
         kind, state = replay(record, path)
+    except NewerRecord as error:
+        from .newer import report_on_newer
+
+        assert record is not None
+        return report_on_newer(record, error, anchors.witnesses)
     except RuleError as error:
         if record is not None and anchors.witnesses:
             from .witness_files import report_from_witness

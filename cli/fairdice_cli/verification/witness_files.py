@@ -3,13 +3,16 @@
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from fairdice_client.checking.base import LogChecker
 from fairdice_client.checking.lookup import checker_for
 from fairdice_client.errors import WitnessError
 from fairdice_client.witness import Saw, WitnessLines
 from fairdice_protocol.kinds import AnyKind
+from fairdice_protocol.log.digest import Heading
 from fairdice_protocol.log.errors import Code, RuleError
-from fairdice_protocol.log.record import Gap, Record, compare_records, signed_statements, vouches_for
+from fairdice_protocol.log.record import Gap, Record, compare_records, signed_length, signed_statements, vouches_for
 from fairdice_protocol.log.state import LogState
 
 from ..files import Unreadable, is_record, is_witness, parse_json, read_text
@@ -35,6 +38,22 @@ def hold_against(
             raise Unreadable("invalid_arguments", "bad_witness", path=path, detail="the house signed none of it")
         note_anchor(report, anchor, path)
     return checkers, compared
+
+
+def hold_known_part_against(paths: tuple[str, ...], record: Record, known: int) -> list[LogChecker[Any]]:
+    """For a record of which only so many events can be read. Gives the witnesses' checkers."""
+    heading, checkers = record.opening(), []
+    for path in paths:
+        anchor = _read_anchor(path)
+        raise_if_caught(anchor, heading.id)
+        if not isinstance(anchor, Record):
+            _require_same_log(anchor, heading, path)
+            continue_witness(anchor, replace(record, events=record.events[: max(known, len(anchor.seen))]))
+            checkers.append(anchor)
+        elif signed_length(anchor):
+            _require_same_log(anchor, heading, path)
+            compare_records(record, anchor)
+    return checkers
 
 
 def raise_if_caught(anchor: LogChecker[Any] | Record, table_id: object) -> None:
@@ -84,7 +103,7 @@ def _read_anchor(path: str) -> LogChecker[Any] | Record:
         raise Unreadable("invalid_arguments", "bad_witness", path=path, detail=error) from None
 
 
-def _require_same_log(anchor: LogChecker[Any] | Record, table: LogState, path: str) -> None:
+def _require_same_log(anchor: LogChecker[Any] | Record, table: LogState | Heading, path: str) -> None:
     """Anyone can sign a log with this table's id, so a record must have its key too. A witness is trusted."""
     other = anchor.state if isinstance(anchor, LogChecker) else anchor.opening()
     if other is None or other.id != table.id or (isinstance(anchor, Record) and other.house_key != table.house_key):

@@ -16,7 +16,7 @@ from fairdice_protocol.log.requests import LogCommand
 from fairdice_protocol.log.signing import Receipt, same_house, successors
 from fairdice_protocol.log.state import LogState
 from fairdice_protocol.log.wire import type_name
-from fairdice_protocol.messages import Enter, Error, Hello, Resume, Watch, Welcome
+from fairdice_protocol.messages import Enter, Error, Hello, Resume, Watch, Welcome, unknown_message
 
 from ..errors import Refused, WitnessError
 from ..witness import Agreement, Entry, Saw, Sent
@@ -62,6 +62,8 @@ class LogChecker[M: LogState]:
                     raise WitnessError(f"line {number} is out of place")
                 checker.take(entry)
             except RuleError as error:
+                if isinstance(entry, Saw) and (unknown := unknown_message(entry.event.encode())) and unknown.is_event:
+                    raise WitnessError(f"this release is too old for the event at line {number}") from None
                 if error.code is not Code.FALSE_GUIDANCE and next(remaining, None) is not None:
                     raise WitnessError(f"it is damaged: line {number} does not follow from those before it") from None
                 checker.caught = error
@@ -89,6 +91,11 @@ class LogChecker[M: LogState]:
     def step(self) -> int:
         """The number of the event that this client's next command answers: the latest, pauses and signatures aside."""
         return self._step
+
+    @property
+    def is_owed_dice(self) -> bool:
+        """Whether stopping here would leave a secret without its dice, or rolls without their seed."""
+        return False
 
     def could_have_sent(self, command: LogCommand) -> bool:
         return self.state is not None and isinstance(command, self.kind.commands)

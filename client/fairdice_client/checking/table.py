@@ -7,7 +7,7 @@ from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.messages import Guidance, Guide
 from fairdice_protocol.table import commands, events
 from fairdice_protocol.table.guidance import guidance
-from fairdice_protocol.table.record import find_gap, forfeit_winner, unanswered
+from fairdice_protocol.table.record import find_gap, forfeit_winner, owes_dice, unanswered
 from fairdice_protocol.table.schemes.base import Ask
 from fairdice_protocol.table.state import Table
 
@@ -32,6 +32,10 @@ class TableChecker(LogChecker[Table]):
     def secret_is_out(self) -> bool:
         """Whether this seat has sent a link or a contribution, and has seen no dice come of it."""
         return self.link_out is not None or self._contribution_out
+
+    @property
+    def is_owed_dice(self) -> bool:
+        return self.secret_is_out or (self.state is not None and owes_dice(self.state))
 
     @property
     def won_by_forfeit(self) -> bool:

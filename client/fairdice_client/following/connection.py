@@ -25,7 +25,6 @@ from fairdice_protocol.messages import (
     decode_from_house,
     unknown_message,
 )
-from fairdice_protocol.text import printable
 
 from ..errors import ClientTooOld, Refused, Unreachable, UntrustedHouse
 from ..house_clock import HouseClock
@@ -90,6 +89,7 @@ class Connection:
                 with suppress(ConnectionClosed):
                     await self._use(socket)
             except RuleError:
+                self._catch_up_to = None  # Nothing may be sent or saved after the cheat.
                 await gather_evidence(socket, self._log.checker)
                 raise
             finally:
@@ -114,7 +114,7 @@ class Connection:
         while not self._log.over:
             data = await socket.recv(decode=False)
             try:
-                message = _decode(data)
+                message = self._decode(data)
             except RuleError:
                 self._log.add(Saw(data.decode(errors="replace")))  # Fails too, but leaves the bytes in the evidence.
                 raise
@@ -162,7 +162,7 @@ class Connection:
         with suppress(RuleError):
             message = None
             while not isinstance(message, (Event, Error, Waiting)):
-                message = _decode(data := await socket.recv(decode=False))
+                message = self._decode(data := await socket.recv(decode=False))
             if isinstance(message, Event):
                 self._check_kind(data)
             elif isinstance(message, Error) and self._may_pass(message):
@@ -206,15 +206,13 @@ class Connection:
             return bool(self._log.checker.seen)  # A newcomer is told, but it must not cost a seat its match.
         return error.code in (Code.UNAVAILABLE, Code.IDLE, Code.RATE_LIMITED)
 
-
-def _decode(data: bytes) -> Message | None:
-    """None for a notice of a newer protocol, which may be ignored. An event may not."""
-    try:
-        return decode_from_house(data)
-    except RuleError:
-        if (unknown := unknown_message(data)) is None:
-            raise
-    if unknown.is_event:
-        name = printable(unknown.type, 40)
-        raise ClientTooOld(f"this client is too old: it does not know the event '{name}'. Upgrade fairdice")
-    return None
+    def _decode(self, data: bytes) -> Message | None:
+        """None for a notice of a newer protocol, which may be ignored. An event may not."""
+        try:
+            return decode_from_house(data)
+        except RuleError:
+            if (unknown := unknown_message(data)) is None:
+                raise
+        if unknown.is_event:
+            raise ClientTooOld(unknown.type, is_owed_dice=self._log.checker.is_owed_dice)
+        return None

@@ -26,6 +26,14 @@ def find_gap(table: Table) -> Gap | None:
     return None
 
 
+def owes_dice(table: Table) -> bool:
+    """Whether the house owes the dice for a secret that it has, or the seed of some rolls."""
+    if not table.games:
+        return False
+    game = table.game
+    return bool(game.scheme.given or (game.rolls and not game.ended and table.settings.scheme == "sealed"))
+
+
 def forfeit_winner(table: Table) -> int | None:
     """The seat that won because the other left or ran out of time, once the house has signed that.
 

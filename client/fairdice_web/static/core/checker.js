@@ -42,6 +42,11 @@ export class Checker extends LogChecker {
     return super.take(entry);
   }
 
+  /** @override */
+  get isOwedDice() {
+    return Boolean(this.linkOut || this.#contributionOut || this.table?.owesDice);
+  }
+
   /** The log may not show a secret that the house dropped. */
   gap() {
     const { table, seat } = this;

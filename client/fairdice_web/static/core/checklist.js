@@ -21,6 +21,12 @@ export class Checklist {
     this.#states.delete(key);
   }
 
+  /** Takes back the check that failed, which could only not be finished. */
+  excuse() {
+    const { failed } = this.outcome;
+    if (failed) this.#states.set(failed, "left");
+  }
+
   /** Makes one check, and ticks it if it returns.
    * @template T @param {string} key @param {() => T | Promise<T>} check */
   async run(key, check) {

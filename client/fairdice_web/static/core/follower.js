@@ -36,6 +36,7 @@ export { Refused };
  * @property {() => void} [onChange] After anything at all has changed.
  */
 
+const MAX_MESSAGE = 256 * 1024;
 const PASSING_REFUSALS = ["unavailable", "idle", "rate_limited"];
 
 /** @template {import("./witnessing.js").LogChecker<any>} C */
@@ -212,6 +213,7 @@ export class Follower {
       keepalive,
       WebSocket,
       onMessage: (text) => {
+        if (text.length > MAX_MESSAGE) return this.reconnect(); // No verifier would read evidence that held it.
         const arrived = Date.now();
         newest.arrived(text);
         this.inTurn(() => {

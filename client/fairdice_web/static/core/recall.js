@@ -4,9 +4,11 @@ import { Finding } from "./bytes.js";
 import { Checker } from "./checker.js";
 import { isObject, isText } from "./fields.js";
 import { unreadable } from "./reading.js";
+import { isNewerEvent } from "./record.js";
 import { SceneChecker } from "./scene/checker.js";
 import { isNotice } from "./schema.js";
 import { parsed } from "./shapes.js";
+import { isDamage } from "./witness.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 /** @typedef {{name: string, text: string}} WitnessFile */
@@ -28,8 +30,7 @@ export async function recallFile({ name, text }) {
   return recall(name, entries);
 }
 
-/** A client stops at a cheat, so a fault before the last entry is damage.
- * @param {string} name @param {Message[]} saved @returns {Promise<Recalled>} */
+/** @param {string} name @param {Message[]} saved @returns {Promise<Recalled>} */
 export async function recall(name, [intended, ...entries]) {
   const damaged = unreadable("invalid_arguments", "witness_damaged", { path: name });
   if (intended?.format !== "fairdice-witness/1" || !isObject(intended.opening) || !entries.every(isEntry))
@@ -40,7 +41,9 @@ export async function recall(name, [intended, ...entries]) {
     try {
       await checker.take(entry);
     } catch (error) {
-      if (!(error instanceof Finding) || (entry !== entries.at(-1) && error.code !== "false_guidance")) throw damaged;
+      if (entry.type === "saw" && isNewerEvent(entry.event))
+        throw unreadable("invalid_arguments", "newer_event", { path: name });
+      if (!(error instanceof Finding) || isDamage(error, entry === entries.at(-1))) throw damaged;
       return { name, entries, checker, caught: error };
     }
   }

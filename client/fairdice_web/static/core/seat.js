@@ -2,8 +2,8 @@
 
 import { Finding, randomHex } from "./bytes.js";
 import { canonicalJson } from "./dice.js";
-import { Refused } from "./follower.js";
 import { invitationTo } from "./invitation.js";
+import { Refused } from "./refused.js";
 import { Spectator } from "./spectator.js";
 import { WitnessError } from "./witness.js";
 

@@ -81,6 +81,12 @@ export class Table {
     return closed && ["left", "timeout"].includes(closed.reason) && closed.winner !== null ? closed.seat : undefined;
   }
 
+  /** Whether the house owes the dice for a secret that it has, or the seed of some rolls. */
+  get owesDice() {
+    const { game } = this;
+    return Boolean(game && (game.scheme.given.length || (game.rolls.length && !game.ended && !this.blind)));
+  }
+
   get deadline() {
     if (this.waiting.length) return this.now + Math.max(...this.waiting.map((seat) => this.left[seat]));
     return this.phase === "seating" ? this.joinDeadline : undefined;

@@ -45,7 +45,8 @@ export async function checkTable(record, checks, { seal, houseKey, witnesses, pr
     () => "check_witness",
     () => gapWithWitnesses(witnesses, table, record),
   );
-  if (witnesses.length && finding?.code !== "decision_unwitnessed") checks.pass("check_witness");
+  if (witnesses.length && witnesses.every(({ checker }) => checker.seen.length >= table.log.length))
+    checks.pass("check_witness");
   if (!finding && !table.gap()) checks.pass("check_whole");
   else if (table.finished) checks.drop("check_whole"); // It was made, and the report says what it found.
   const unproved = {

@@ -17,7 +17,7 @@ export function caughtIn(witnesses, { events }) {
 }
 
 /** Shows each seat the rest of the log, as if it had stayed connected. Gives a finding if a seat acts in that part.
- * @param {Recalled[]} witnesses @param {import("./log.js").Machine} machine */
+ * @param {Recalled[]} witnesses @param {{id: string, houseKey: string, log: string[]}} machine */
 export async function continueWitnesses(witnesses, { id, houseKey, log }) {
   for (const { name, checker, caught } of witnesses) {
     if (caught && checker.welcome?.tableId === id) throw caught;

@@ -8,6 +8,7 @@ import { readFile, tableIdOf, unreadable } from "./reading.js";
 import { recallFile } from "./recall.js";
 import { houseSigned, isNewerEvent } from "./record.js";
 import { isCode, readHex, readSeal } from "./seal-seen.js";
+import { findingInNewer } from "./verify-newer.js";
 import { checkTable } from "./verify-table.js";
 import { checkTabletop } from "./verify-tabletop.js";
 import { caughtIn, compareProof } from "./verify-witnesses.js";
@@ -71,7 +72,7 @@ export async function verify(file, { seal, commitment, openings, houseKey, witne
           : checkTabletop(kind, text, document, checks, given);
     Object.assign(
       found,
-      await check().catch((error) => (isLog ? faultInLog(error, document, given) : Promise.reject(error))),
+      await check().catch((error) => (isLog ? faultInLog(error, document, checks, given) : Promise.reject(error))),
     );
   } catch (error) {
     if (!(error instanceof Finding)) throw error;
@@ -87,13 +88,22 @@ export function reportOf(finding) {
 }
 
 /** Whose fault it is. Anyone could have written what the house has not signed.
- * @param {unknown} error @param {any} record @param {Given} given @returns {Promise<Partial<Report>>} */
-async function faultInLog(error, record, { witnesses, progress }) {
+ * @param {unknown} error @param {any} record @param {Checklist} checks @param {Given} given @returns {Promise<Partial<Report>>} */
+async function faultInLog(error, record, checks, given) {
+  const { witnesses, progress } = given;
   if (!(error instanceof Finding) || error.verdict !== "invalid") throw error;
   const event = "event" in error.facts ? Number(error.facts.event) : undefined;
   const signed = event === undefined ? undefined : await houseSigned(record, event, progress);
-  if (signed && error.code === "malformed_event" && isNewerEvent(record.events[Number(event)]))
-    throw unreadable("unsupported_format", "newer_event");
+  if (signed && error.code === "malformed_event" && isNewerEvent(record.events[Number(event)])) {
+    checks.excuse();
+    const check = () => findingInNewer(record, Number(event), given);
+    return checks
+      .blaming(() => "check_witness", check)
+      .then(
+        (finding) => ({ finding }),
+        (fault) => faultInLog(fault, record, checks, given),
+      );
+  }
   const caught = error.code === "observed_commitment_mismatch" ? undefined : caughtIn(witnesses, record);
   const finding = caught ?? error;
   return { finding, signed, witnessed: witnesses.some((witness) => witness.caught === finding) };

@@ -24,6 +24,13 @@ export class WitnessError extends Error {
   }
 }
 
+/** Whether a fault in a saved entry is damage. A client stops at a cheat, so only its last entry can show one. The
+ * exception is guidance, which a client without the rules saved unchecked.
+ * @param {any} error @param {boolean} isLastEntry */
+export function isDamage(error, isLastEntry) {
+  return !isLastEntry && error?.code !== "false_guidance";
+}
+
 /** Lasts as long as the array does. @param {Message[]} entries @returns {Witness} */
 export function memoryWitness(entries = []) {
   return { open: async () => [...entries], append: async (entry) => void entries.push(entry), close() {} };
@@ -74,10 +81,15 @@ export async function forgetWitness(name) {
   await outcome(entriesIn(await openDatabase(), "readwrite").delete(rangeOf(name, -Infinity)));
 }
 
-/** Which seat a witness in this browser is for. It takes no lock. @param {string} name @returns {Promise<number | undefined>} */
+/** A witness in this browser. It takes no lock, since another tab may hold that.
+ * @param {string} name @returns {Promise<Message[]>} */
+export async function storedEntries(name) {
+  return outcome(entriesIn(await openDatabase()).getAll(rangeOf(name, 0)));
+}
+
+/** Which seat a witness in this browser is for. @param {string} name @returns {Promise<number | undefined>} */
 export async function seatOfWitness(name) {
-  const entries = await outcome(entriesIn(await openDatabase()).getAll(rangeOf(name, 0)));
-  return entries.find((entry) => entry.type === "welcome")?.seat;
+  return (await storedEntries(name)).find((entry) => entry.type === "welcome")?.seat;
 }
 
 /** @param {string} name @param {number} first */

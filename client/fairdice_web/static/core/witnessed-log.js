@@ -1,9 +1,10 @@
 // A checker and its witness, kept in step: each entry is saved and then checked, and a saved witness is checked again.
 
+import { Finding } from "./bytes.js";
 import { NOTICE_TYPES, SCENE_EVENTS, TABLE_EVENTS } from "./schema.js";
 import { Refused } from "./refused.js";
 import { parsed } from "./shapes.js";
-import { WitnessError } from "./witness.js";
+import { WitnessError, isDamage } from "./witness.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 
@@ -61,8 +62,7 @@ export class WitnessedLog {
     for (const entry of entries) {
       if (entry.type === "saw" && this.isUnknownNotice(parsed(entry.event))) continue;
       await this.#check(entry).catch(async (error) => {
-        // A client stops at a cheat, so a fault before the last entry is damage.
-        if (entry !== entries.at(-1)) throw new WitnessError("damaged");
+        if (isDamage(error, entry === entries.at(-1))) throw new WitnessError("damaged");
         await this.checker.addSequel((await this.#witness.loadSequel?.()) ?? []);
         throw error;
       });
@@ -98,8 +98,10 @@ export class WitnessedLog {
    * Such an event cannot, so this throws. @param {any} message */
   isUnknownNotice(message) {
     if (typeof message?.type !== "string" || this.#knownTypes.has(message.type)) return false;
-    if ("n" in message && "at" in message) throw new Refused("too_old", "This client is too old for this table.");
-    return true;
+    if (!("n" in message && "at" in message)) return true;
+    // A house could send such an event to escape the dice that it owes.
+    if (this.checker.isOwedDice) throw new Finding("table_unfinished", {}, "incomplete");
+    throw new Refused("too_old", "This client is too old for this table.");
   }
 
   /** Whether a spectator has named a log of another kind, which is no fault of the house's. @param {any} event */

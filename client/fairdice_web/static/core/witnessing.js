@@ -49,7 +49,13 @@ export class LogChecker {
 
   /** How many events came before this device took the seat over. It cannot tell whether those were forged. */
   get unwitnessed() {
-    return this.intended.opening.takeOver ? Number(this.welcome?.length ?? 0) : 0;
+    const { type, takeOver } = this.intended.opening;
+    return takeOver || type === "resume" ? Number(this.welcome?.length ?? 0) : 0;
+  }
+
+  /** Whether stopping here would leave a secret without its dice, or rolls without their seed. */
+  get isOwedDice() {
+    return false;
   }
 
   /** Throws a Finding if the entry shows the house to be dishonest. Gives the event, if it was one.
@@ -147,7 +153,7 @@ export class LogChecker {
     const { tableKey, opening, scheme, settings } = this.intended;
     demand(this.hellos.length && table.id === this.welcome?.tableId, "out_of_order");
     // A new table never gets a retired key.
-    const related = tableKey || ["watch", "enter"].includes(opening.type) ? sameHouse : succeeds;
+    const related = tableKey || ["watch", "resume", "enter"].includes(opening.type) ? sameHouse : succeeds;
     const known = await related(table.houseKey, this.hellos[0].houseKey, this.hellos.at(-1)?.successions);
     demand(known && table.houseKey === (tableKey ?? table.houseKey), "wrong_house_key");
     demand(!scheme || scheme === table.settings.scheme, "scheme_changed");
