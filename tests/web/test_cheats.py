@@ -94,7 +94,7 @@ async def test_the_pages_evidence_keeps_the_houses_signature_through_a_reload(de
         await expect(page.locator(".finding")).to_have_text(
             re.compile(r"^In game 1, at roll \d+ \(\d-\d\), the server gave .*other dice than those that were sealed.$")
         )
-        assert "Every roll checked" not in await page.locator("body").inner_text()
+        assert not re.search("Every roll checked|Provably fair", await page.locator("body").inner_text())
         await assert_accessible(page)
         await page.reload()
         evidence = await download(page, "Download the evidence", tmp_path)

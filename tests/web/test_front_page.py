@@ -38,6 +38,7 @@ def test_clocks_and_the_computer_are_named_in_words():
 
 async def test_the_form_survives_a_change_of_language_and_quick_match_shows_it(device, site):
     page = await device(site.url, **SMALL_PHONE)
+    await expect(page.locator("form .primary")).to_be_in_viewport(ratio=1)
     await page.locator("[name=opponent][value=anyone]").check()
     await page.locator("[name=scheme][value=blind]").check()
     for name, value in {"game": "tavla", "length": "7", "clock": "slow"}.items():
@@ -79,6 +80,23 @@ async def test_the_list_follows_an_invitation_to_its_end(device, site):
 
 
 @pytest.mark.slow
+async def test_a_busy_device_is_not_told_that_its_new_match_is_in_another_tab(device, site):
+    slow_locks = """() => {
+        const {request} = LockManager.prototype;
+        LockManager.prototype.request = async function (...given) {
+            await new Promise((done) => setTimeout(done, 600));
+            return request.apply(this, given);
+        };
+    }"""
+    host = await device(site.url)
+    await host.evaluate(slow_locks)
+    guest = await device(await start(host, "friend"))
+    await guest.evaluate(slow_locks)
+    await guest.locator("[data-action=join]").click()
+    await expect(guest.locator(".board")).to_be_visible()
+
+
+@pytest.mark.slow
 async def test_a_match_lost_on_time_is_listed_as_lost(device, site):
     async with fairdice.create(site.url, Settings(timing=Timing(delay_ms=3000))) as seat:
         page = await device(seat.invitation)
@@ -103,6 +121,36 @@ async def test_a_match_begins_only_once_its_creator_can_see_it(device, site):
         await expect(guest.locator("h1")).to_have_text("Waiting for Ann…")
         assert len(spectator.table.players) == 1
     await host.evaluate(SET_HIDDEN, False)
+    for page in (host, guest):
+        await expect(page.locator(".board")).to_be_visible()
+
+
+@pytest.mark.slow
+async def test_a_guest_whom_the_house_holds_is_told_why_and_is_not_seated_out_of_sight(device, site):
+    host = await device(site.url)
+    invitation = await start(host, "friend")
+    guest = await device(invitation)
+    await guest.wait_for_selector("[data-action=join]")
+    # The creator looks away just as the guest joins, before the guest's page has heard of it.
+    await guest.evaluate("""() => {
+        const {get} = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data");
+        Object.defineProperty(MessageEvent.prototype, "data", {get() {
+            return get.call(this).replace('"seats":[false,', '"seats":[true,');
+        }});
+    }""")
+    async with fairdice.watch(site.url, re.search("table=([^&]+)", invitation)[1]) as spectator:
+        await eventually(lambda: spectator.presence[0])
+        await host.evaluate(SET_HIDDEN, True)
+        await eventually(lambda: not spectator.presence[0])
+        await guest.locator("[data-action=join]").click()
+        await expect(guest.locator("h1")).to_have_text("Waiting for your friend…")
+        await expect(guest.locator(".card")).to_contain_text("the match starts when they are back")
+        await guest.evaluate(SET_HIDDEN, True)
+        await host.evaluate(SET_HIDDEN, False)
+        await eventually(lambda: spectator.presence[0])
+        await asyncio.sleep(1)  # The house looks for the creator twice a second.
+        assert len(spectator.table.players) == 1
+    await guest.evaluate(SET_HIDDEN, False)
     for page in (host, guest):
         await expect(page.locator(".board")).to_be_visible()
 

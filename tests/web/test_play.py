@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 
 import pytest
 from playwright.async_api import expect
@@ -29,7 +30,7 @@ async def on_turn(page, seat):
     return playing
 
 
-@pytest.mark.parametrize("scheme", ["sealed", "blind"])
+@pytest.mark.parametrize("scheme", ["sealed", pytest.param("blind", marks=pytest.mark.slow)])
 async def test_two_browsers_play_a_match_through_a_reload_and_a_restart(device, served, cli, tmp_path, scheme):
     host = await device(served.url)
     guest = await joined(device, await start(host, "friend", scheme=scheme), **PHONE)
@@ -69,6 +70,7 @@ async def test_two_browsers_play_a_match_through_a_reload_and_a_restart(device, 
     await expect(host.locator("section", has_text="In progress").locator("li")).to_have_count(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "length"), [("tavla", 3), ("backgammon", 5)])
 async def test_a_browser_meets_the_python_client_by_quick_match(device, served, game, length):
     page = await device(served.url)
@@ -79,17 +81,20 @@ async def test_a_browser_meets_the_python_client_by_quick_match(device, served, 
     assert (result.verdict, result.table.closed.reason) == (Verdict.VERIFIED, "played")
     await expect(page.locator(".outcome")).to_contain_text(f"All {result.rolls} rolls")
     await page.locator("[data-action=doubles]").click()
-    own = [roll.dice for one in result.table.games for roll in one.rolls if roll.seat == 0]
-    await expect(page.locator("dialog")).to_contain_text(
-        f"came {sum(a == b for a, b in own)} times in {len(own)} rolls"
-    )
+    turns = [roll.dice for one in result.table.games for roll in one.rolls if roll.kind != "opening"]
+    doubles = page.locator("[data-measure=doubles] td:first-of-type")
+    await expect(doubles.last).to_have_text(re.compile(f"^[▲▼]?{sum(a == b for a, b in turns)}$"))
+    bands = sorted(await page.locator("[data-measure]").all_text_contents())
     await assert_accessible(page)
     await page.goto(f"{served.url}/fair")
+    await expect(doubles).to_have_count(3)
+    assert sorted(await page.locator("[data-measure]").all_text_contents()) == bands
     await expect(page.locator("[data-counter=revealed]")).to_have_text(str(len(result.table.games)))
     await expect(page.locator("main")).to_contain_text(f"Over {2 * result.rolls} dice")
     await assert_accessible(page)
 
 
+@pytest.mark.slow
 async def test_the_computer_plays_blind_dice_from_another_process_and_survives_a_restart(device, served):
     page = await device(served.url)
     await start(page, "computer", game="backgammon")
@@ -150,6 +155,7 @@ async def test_a_finger_can_drag(device, served):
     await expect(page.locator("[data-action=undo]")).to_be_enabled()
 
 
+@pytest.mark.slow
 async def test_the_cube_a_timeout_and_a_spectator(device, served):
     settings = Settings(rules=preset("backgammon", 0, games=2), timing=Timing(delay_ms=15_000))
     async with fairdice.create(served.url, settings, name="<img src=x onerror=alert(1)>") as seat:

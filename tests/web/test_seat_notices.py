@@ -69,8 +69,12 @@ async def test_a_rematch_offer_is_shown_and_so_is_leaving(device, site):
     await guest.locator("[data-action=join]").click()
     host.once("dialog", lambda question: question.accept())
     await host.locator("[data-action=stop]").click()
+    await guest.wait_for_selector(".result")
+    await guest.set_viewport_size({"width": 320, "height": 568})
+    await guest.locator(".history").scroll_into_view_if_needed()
     await host.locator("[data-action=rematch]").click()
     await expect(guest.locator(".rematch-offer")).to_have_text("Ann offers a rematch.")
+    await expect(guest.locator(".rematch-offer")).to_be_in_viewport()
     await expect(host.locator(".rematch-offer")).to_be_hidden()
     table = guest.url
     await guest.goto(f"{site.url}/#")

@@ -38,8 +38,7 @@ def test_no_script_has_import_attributes():
 
 
 def test_no_two_screens_define_the_same_string():
-    screens = [path for path in STATIC.glob("strings/*.en.json") if path.name != "findings.en.json"]
-    counts = Counter(key for path in screens for key in json.loads(path.read_bytes()))
+    counts = Counter(key for path in STATIC.glob("strings/*.en.json") for key in json.loads(path.read_bytes()))
     assert counts and [key for key, count in counts.items() if count > 1] == []
 
 

@@ -2,6 +2,7 @@ import json
 import re
 import urllib.request
 
+import pytest
 from playwright.async_api import expect
 
 from fairdice_protocol.backgammon.rules import preset
@@ -126,6 +127,7 @@ async def test_a_bar_leaves_its_band_exactly_when_the_sentence_calls_it_rare(dev
         assert bool(re.search("[▲▼]", await card.inner_text())) == rare
 
 
+@pytest.mark.slow
 async def test_a_hundred_thousand_rolls_show_progress_while_the_page_keeps_drawing(device, served, tmp_path):
     roller = sealed.roller(uuid_bytes(PLAIN["gameId"]), *map(bytes.fromhex, [PLAIN["seed"], *PLAIN["contributions"]]))
     rolls = [{"index": n, "dice": roller.roll(n), "kind": "turn"} for n in range(100_000)]

@@ -15,6 +15,8 @@ import { shelved } from "../ui/shelf.js";
 import { TableScreen } from "../ui/table-screen.js";
 
 const ADDRESS = new URL(".", location.href).href;
+/** No other tab is playing a seat that is new. Asking for its lock can time out on a busy device, and taking it cannot. */
+const NEW_SEAT = { takeOver: true };
 
 /** @type {HTMLElement} */
 let main;
@@ -39,7 +41,7 @@ function sit(id, wayIn, options) {
 function sitAtNewTable(wayIn, after) {
   const seat = randomHex(8);
   history.pushState(null, "", `#${new URLSearchParams({ seat, ...(after && { after }) })}`);
-  sit(seat, wayIn);
+  sit(seat, wayIn, NEW_SEAT);
 }
 
 /** @param {string} opponent @param {object} settings */
@@ -59,11 +61,12 @@ function playAgain(seat, id) {
 /** Shows what an invitation is to before it is used. @param {string} link @param {object} [trust] */
 async function considerInvitation(link, trust) {
   const id = (await sha256(readInvitation(link).secret)).slice(0, 16);
+  const isTaken = () => shelved().some((summary) => summary.id === id);
   const accept = () => {
     history.replaceState(null, "", `#seat=${id}`);
-    sit(id, (options) => join(link, options));
+    sit(id, (options) => join(link, options), isTaken() ? undefined : NEW_SEAT);
   };
-  if (shelved().some((summary) => summary.id === id)) return accept();
+  if (isTaken()) return accept();
   if (link !== location.href) return;
   current?.end();
   const screen = (current = new InvitationScreen(main, { accept, retry: route }));
@@ -94,8 +97,6 @@ async function route(options) {
 }
 
 addEventListener("hashchange", () => route());
-addEventListener("keydown", () => (document.documentElement.dataset.input = "keyboard"));
-addEventListener("pointerdown", () => (document.documentElement.dataset.input = "pointer"));
 frame((element) => {
   main = element;
   return route();

@@ -1,8 +1,9 @@
 // What the rosette opens, and the answer to "But I keep getting doubles".
 
+import { gamesOf } from "../core/audit.js";
 import { Finding } from "../core/bytes.js";
 import { sealCode } from "../core/dice.js";
-import { chart, doublesSentence, facesChart } from "./chart.js";
+import { diceFigures } from "./dice-figures.js";
 import { downloadButton, html } from "./dom.js";
 import { findingBox, recordButton, witnessButton } from "./evidence.js";
 import { say } from "./language.js";
@@ -43,6 +44,11 @@ function stepsDone(client) {
     mixed: Boolean(game?.scheme.ready),
     checked: !findingOf(client) && Boolean(game?.rolls.length && (game.ended || blind)),
   };
+}
+
+/** The key of the rosette's heading, which must not call a cheat's dice fair. @param {Follower} client */
+export function sealTitle(client) {
+  return findingOf(client) ? "the_seal" : "provably_fair";
 }
 
 /** Changes whenever `sealStory` would. @param {Follower} client */
@@ -112,24 +118,13 @@ export function sealStory(client) {
   ];
 }
 
-/** @param {import("../core/table.js").Table} table */
+/** Counted and judged as in My dice, so that the two agree. @param {import("../core/table.js").Table} table */
 export function doublesStory(table) {
-  const rolls = table.games.flatMap((game) => game.rolls);
-  const doubles = [0, 1].map((seat) => {
-    const own = rolls.filter((roll) => roll.seat === seat && roll.kind !== "opening");
-    return {
-      label: playerName(table, seat),
-      seen: own.filter(({ dice }) => dice[0] === dice[1]).length,
-      trials: own.length,
-    };
-  });
-  const faces = [0, 0, 0, 0, 0, 0];
-  for (const face of rolls.flatMap((roll) => roll.dice)) faces[face - 1]++;
-  const note = html("p", { class: "note" }, say("chart_key"), " ", say("openings_left_out"));
+  const figures = diceFigures(gamesOf(table));
+  const isUnderWay = table.games.some(({ ended }) => !ended);
   return [
-    ...doubles.map((tally) => doublesSentence(tally, 2)),
-    chart(say("doubles"), doubles),
-    facesChart(faces),
-    note,
+    isUnderWay ? html("p", {}, say("finished_games_only")) : !figures && html("p", {}, say("no_rolls_made")),
+    figures,
+    html("a", { class: "button", href: "fair", target: "_blank" }, say("my_dice")),
   ];
 }

@@ -1,4 +1,4 @@
-// Shows what an invitation is to, and holds the guest back until its creator is there to see the match begin.
+// Shows what an invitation is to, and joins once its creator and the guest are both there to see the match begin.
 
 import { watch } from "../core/entrance.js";
 import { button, fill, html, update } from "./dom.js";

@@ -14,6 +14,8 @@ export function preference(name, value) {
 }
 
 let current = (preference("language") ?? navigator.language).startsWith("tr") ? "tr" : "en";
+/** @type {Record<string, Intl.NumberFormat>} By language. Making one costs far more than using it. */
+const numberFormats = {};
 
 /** @param {string} [chosen] */
 export function language(chosen) {
@@ -31,7 +33,8 @@ export function say(key, facts = {}) {
   const sentence = (facts.count === 1 && STRINGS[current][`${key}:one`]) || STRINGS[current][key];
   return sentence.replace(/{(\w+)}/g, (_, name) => {
     const fact = facts[name];
-    return typeof fact === "number" ? fact.toLocaleString(current, { maximumFractionDigits: 1 }) : String(fact);
+    if (typeof fact !== "number") return String(fact);
+    return (numberFormats[current] ??= new Intl.NumberFormat(current, { maximumFractionDigits: 1 })).format(fact);
   });
 }
 

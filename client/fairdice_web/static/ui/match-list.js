@@ -93,7 +93,7 @@ export class MatchList {
     const facts = [
       score.some(Boolean) && say("own_score", { own: score[0], other: score[1] }),
       describe(settings),
-      new Date(at).toLocaleDateString(language()),
+      new Date(at).toLocaleDateString(language(), { dateStyle: "medium" }),
       verdict ? say(`verdict_${verdict}`) : closed && hasOpponent && say("open_to_check"),
     ];
     const link = html(

@@ -7,7 +7,7 @@ import { Board } from "./board.js";
 import { connectionNotice } from "./connection.js";
 import { pair } from "./dice.js";
 import { button, fill, html, update } from "./dom.js";
-import { doublesStory, findingOf, sealState, sealStory, verdictBox } from "./fairness.js";
+import { doublesStory, findingOf, sealState, sealStory, sealTitle, verdictBox } from "./fairness.js";
 import { say } from "./language.js";
 import { Controls, resignPanel } from "./match/controls.js";
 import { History } from "./match/history.js";
@@ -132,17 +132,17 @@ export class MatchView {
   #side() {
     const { table, checker } = this.#client;
     const watchLink = `${checker.intended.address}/#watch=${table.id}`;
-    const rolls = () => table.games.map((game) => game.rolls.length);
+    const ended = () => table.games.map((game) => Boolean(game.ended));
     const buttons = html(
       "div",
       { class: "row" },
-      button(say("doubles_question"), () => this.#panel.open("doubles_question", () => doublesStory(table), rolls), {
+      button(say("doubles_question"), () => this.#panel.open("doubles_question", () => doublesStory(table), ended), {
         "data-action": "doubles",
       }),
       button(say("share_watch"), () => this.#panel.open("share_watch", () => [copyBox(watchLink, say("share_watch"))])),
       this.#resignButton,
     );
-    return html("div", { class: "side" }, this.#seal, this.#history.list, buttons);
+    return html("div", { class: "beside" }, this.#seal, this.#history.list, buttons);
   }
 
   /** @param {Controls} controls @param {string} title */
@@ -155,7 +155,7 @@ export class MatchView {
   #explainSeal() {
     const client = this.#client;
     this.#panel.open(
-      "provably_fair",
+      sealTitle(client),
       () => sealStory(client),
       () => sealState(client),
     );
@@ -235,7 +235,7 @@ export class MatchView {
     const state = finding ? `caught_${finding.verdict}` : finished && client.closed ? "seal_checked" : "seal_tap";
     update(this.#seal, [seal, state], () => {
       const words = [
-        html("strong", {}, say("provably_fair")),
+        html("strong", {}, say(sealTitle(client))),
         html("span", { class: "code" }, seal ? sealCode(seal) : "····-····"),
         html("small", {}, say(state)),
       ];

@@ -169,7 +169,7 @@ export function outcome(table, closed) {
   const cause = reason === "played" && table.games.length > 1 ? say("last_game", { last }) : last;
   if (table.charged === undefined) {
     const isDrawn = reason === "played" && turns.refereed;
-    if (winner === null) return [isDrawn ? `${say("drawn")} ${score.join("–")}` : say("table_closed"), cause];
+    if (winner === null) return [isDrawn ? `${say("drawn")} ${score.join("–")}` : say("closed_with_no_winner"), cause];
     return [say("wins_match", { name }) + (turns.refereed ? ` ${score[winner]}–${score[1 - winner]}` : ""), cause];
   }
   const scores = score.map((points, seat) => `${playerName(table, seat)} ${points}`).join(", ");

@@ -83,8 +83,8 @@ export class TableScreen {
     this.#previous?.close();
   }
 
-  /** A guest's page joins only while the creator is connected. So an invitation that is out of sight disconnects, and
-   * nobody's clock runs in a match that they have not seen begin. */
+  /** The house seats a guest only while both are connected. So whoever waits for the other disconnects when out of
+   * sight, and nobody's clock runs in a match that they have not seen begin. */
   #stepAway() {
     this.end();
     this.#listening = new AbortController();
@@ -98,7 +98,7 @@ export class TableScreen {
     const { table } = checker;
     const accused = failure instanceof Finding && failure.verdict !== "unreadable";
     if (table && this.#id && (!failure || accused)) this.#shelve(client);
-    if (document.hidden && !failure && this.#isInviting(client)) return this.#stepAway();
+    if (document.hidden && !failure && (this.#isInviting(client) || isHeld(client))) return this.#stepAway();
     if (table && this.#previous && !this.#previous.failure) return this.#previous.close(); // Which shows again.
     const offer = this.#previous && !table && !failure ? opponentLeft(this.#previous) : rematchOffer(client);
     update(this.#offer, offer, () => [offer]);
@@ -122,7 +122,7 @@ export class TableScreen {
     } else {
       update(
         this.#screen,
-        ["waiting", this.#open, this.#isInviting(client), client.connected, client.outage > 1000],
+        ["waiting", this.#open, this.#isInviting(client), isHeld(client), client.connected, client.outage > 1000],
         () => [this.#waiting(client)],
       );
     }
@@ -144,11 +144,9 @@ export class TableScreen {
   #waiting(client) {
     const { opening = {} } = client.checker.intended;
     const inviting = this.#isInviting(client);
-    const title = inviting
-      ? "invite_title"
-      : client.connected && opening.type !== "create"
-        ? `waiting_${opening.type}`
-        : "connecting";
+    const isWaiting = client.connected && opening.type !== "create";
+    const awaited = isHeld(client) ? "waiting_friend" : `waiting_${opening.type}`;
+    const title = inviting ? "invite_title" : isWaiting ? awaited : "connecting";
     const card = html("div", { class: "card centred narrow" }, rosette(""), html("h1", {}, say(title)));
     const settings = client.checker.table?.settings ?? (client.connected && opening.settings);
     if (settings) card.append(html("p", { class: "note" }, termsOf(settings)));
@@ -157,6 +155,7 @@ export class TableScreen {
       client.invitation().then((link) => fill(box, copyBox(link, say("invitation"))));
       card.append(html("p", {}, say("invite_explained")), box);
     }
+    if (isHeld(client)) card.append(html("p", { role: "status" }, say("creator_away")));
     if (client.outage > 1000) card.append(html("p", { role: "alert" }, say("connection_lost")));
     const cancel = async () => {
       const isEmpty = client.checker.table?.players.length === 1;
@@ -178,4 +177,9 @@ export class TableScreen {
     if (this.#shelved !== state) shelve({ ...summary, verdict, closed: summary.closed || verdict === "invalid" });
     this.#shelved = state;
   }
+}
+
+/** Whether the house keeps this guest waiting, because the invitation's creator is away. @param {Follower} client */
+function isHeld({ connected, checker }) {
+  return connected && checker.intended.opening?.type === "join" && !checker.welcome;
 }

@@ -1,7 +1,7 @@
 // What a seat can do now: the prompt, the buttons, and what the page does unasked.
 
 import { Match } from "../../core/backgammon/match.js";
-import { Refused } from "../../core/follower.js";
+import { Refused } from "../../core/refused.js";
 import { button, html, update } from "../dom.js";
 import { say } from "../language.js";
 import { playerName } from "../story.js";
