@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -11,6 +12,12 @@ logger = logging.getLogger(__name__)
 _SLICE_SECONDS = 0.0005
 _HOLD_SECONDS = 0.002
 _YIELD_SECONDS = 0.00001
+_never_set = threading.Event()
+
+
+def let_threads_run(seconds: float) -> None:
+    """Gives up the GIL for a moment. `time.sleep` would too, but it fails under Debian's libfaketime."""
+    _never_set.wait(seconds)
 
 
 class Pacer:
@@ -63,5 +70,5 @@ class Pacer:
                 logger.exception("an internal error, in background work")
         self._scheduled = bool(self._queue)
         if self._queue:
-            time.sleep(_YIELD_SECONDS)  # A loop that never sleeps would keep the GIL from SQLite's threads.
+            let_threads_run(_YIELD_SECONDS)  # A loop that never sleeps would keep the GIL from SQLite's threads.
             asyncio.get_running_loop().call_soon(self._run_slice)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from fairdice_protocol.log.errors import Code, RuleError
 
 from ..metrics import Metrics
-from ..pacer import Pacer
+from ..pacer import Pacer, let_threads_run
 from .base import STALL_MS, Batch, Outcome, Store, StoreFailed
 from .clock import HouseClock
 
@@ -151,7 +151,7 @@ class Committer:
                 was_slow = now - flush_began > _SLOW_SECONDS
                 if was_slow and now >= next_at and self._work.is_set() and not source.is_behind:
                     this = self._start(source)
-                    time.sleep(_HANDOVER_SECONDS)
+                    let_threads_run(_HANDOVER_SECONDS)
                 source.send()
                 self._pacer.release()
                 if this is None:
