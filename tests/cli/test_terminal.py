@@ -79,7 +79,7 @@ async def test_in_a_real_terminal_the_clock_ticks_and_a_house_that_never_reveals
             *FAIRDICE, "play", house.url, "--lobby", stdin=theirs, stdout=theirs, env=os.environ | {"TERM": "xterm"}
         )
         try:
-            await eventually(lambda: b"Waiting for an opponent to join" in screen)
+            await eventually(lambda: b"Waiting for someone with the same settings" in screen)
             async with match(house.url, Settings(rules=preset("backgammon", 5)), name="Bob") as bob:
                 await eventually(lambda: len(set(re.findall(rb"\x1b\[24;1H[^\n]*? (\d+) \+ 10:00", screen))) > 1)
                 leaving = asyncio.create_task(bob.leave())

@@ -42,6 +42,13 @@ def test_no_two_screens_define_the_same_string():
     assert counts and [key for key, count in counts.items() if count > 1] == []
 
 
+def test_every_key_that_a_script_names_has_a_sentence():
+    keys = {key for path in STATIC.glob("strings/*.en.json") for key in json.loads(path.read_bytes())}
+    naming = re.compile(r'(?:\bsay\(|new Finding\((?!"\w+", \{ cause))"(\w+)"')
+    named = {key for path in STATIC.rglob("*.js") for key in naming.findall(path.read_text())}
+    assert "no_crypto" in named and named - keys == set()
+
+
 @pytest.mark.parametrize(
     ("source", "complaint"),
     [('import * as all from "./page.js";', "only named imports"), ('import { one } from "./page.js";', "import cycle")],

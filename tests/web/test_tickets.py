@@ -180,5 +180,4 @@ async def test_the_example_site_is_played_through_a_reload_and_a_take_over(examp
     )
     await expect(other.locator("#status")).to_have_text("Bo wins by forfeit. The dice are verified.")
     await ada.goto(house)
-    await ada.click("form .primary")
-    await expect(ada.locator("[data-problem=ticket_required]")).to_be_visible()
+    await expect(ada.locator("main")).to_contain_text("admits only a site")

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from fairdice_server.storage.cluster import ClusterStore
+from fairdice_server.storage.cluster_store import ClusterStore
 
 import fairdice_client as fairdice
 from fairdice_server import CannotStart
