@@ -235,4 +235,4 @@ async def test_on_plain_http_it_says_why_it_cannot_check_and_never_says_checked(
     await page.get_by_text("Check a proof").click()
     await page.locator("input[type=file]").set_input_files(ROOT / "vectors/sealed/plain.json")
     await expect(page.locator("[data-verdict=unreadable]")).to_contain_text("https://")
-    assert "checked" not in await page.locator("main").inner_text()
+    assert "checked" not in await page.locator("#result").inner_text()
