@@ -18,8 +18,10 @@ window.measured = {taps: [], confirmed: 0, ready: 0};
 let sent = 0;
 const {send} = WebSocket.prototype;
 WebSocket.prototype.send = function (text) { sent += !text.includes('"ping"'); send.call(this, text); };
-const places = () => [...document.querySelectorAll(".checker")].map((one) => one.style.transform).sort().join();
-addEventListener("pointerup", ({target, timeStamp}) => {
+let board;
+const places = () => [...board.querySelectorAll(".checker")].map((one) => one.style.transform).sort().join();
+addEventListener("pointerup", (event) => {
+    const [{timeStamp}, [target]] = [event, event.composedPath()];
     if (target.matches("[data-action=confirm]")) measured.confirmed = Date.now();
     if (!target.matches(".spot.target")) return;
     const [before, sentBefore] = [places(), sent];
@@ -28,11 +30,14 @@ addEventListener("pointerup", ({target, timeStamp}) => {
     });
 }, true);
 let wasReady = false;
-new MutationObserver(() => {
-    const isReady = Boolean(document.querySelector("[data-action=undo]"));
+const observer = new MutationObserver(() => {
+    const isReady = Boolean(board.querySelector("[data-action=undo]"));
     if (isReady && !wasReady) requestAnimationFrame(() => (measured.ready = Date.now()));
     wasReady = isReady;
-}).observe(document, {childList: true, subtree: true});
+});
+addEventListener("fairdice-change", ({target}) => {
+    if (board !== target.shadowRoot) observer.observe((board = target.shadowRoot), {childList: true, subtree: true});
+});
 """
 
 

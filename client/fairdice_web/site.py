@@ -1,10 +1,11 @@
 """The files to serve, with their headers.
 
 A page is its HTML, which holds the styles, and one script, whose address changes whenever its content does. Every file
-in static/styles and static/strings is part of every page.
+in static/strings is part of every script. <fairdice-board> carries its own styles, in the script.
 """
 
 import json
+import re
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Mapping
@@ -18,6 +19,8 @@ type File = tuple[Mapping[str, str], bytes]
 
 STATIC = Path(__file__).with_name("static")
 
+_BOARD_SHEETS = ("element", "shell", "board", "figures", "match")  # In this order.
+_ONLY_IN_BOARD = ("element", "match")
 _SCRIPT = {"Content-Type": "text/javascript; charset=utf-8"}
 _IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
 _NOTHING_ELSE = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
@@ -29,7 +32,8 @@ def pages(*, guests: bool = True) -> dict[str, File]:
         f"/static/{path.relative_to(STATIC).as_posix()}": (_SCRIPT, path.read_bytes())
         for path in (STATIC / "fairdice.js", *STATIC.glob("core/**/*.js"))
     }
-    substitutes = {STATIC / "strings/all.js": f"export const STRINGS = {json.dumps(strings(), ensure_ascii=False)};\n"}
+    substitutes = generated_modules()
+    files["/static/board.js"] = (_SCRIPT, without_comments(bundle(STATIC / "board.js", substitutes)).encode())
     for path, name in {"/": "play", "/scene": "scene", "/fair": "fair"}.items():
         script = without_comments(bundle(STATIC / f"pages/{name}.js", substitutes)).encode()
         address = f"static/{name}.{sha256(script).hexdigest()[:16]}.js"
@@ -40,6 +44,17 @@ def pages(*, guests: bool = True) -> dict[str, File]:
     verifier = bundle(STATIC / "pages/verify.js", substitutes)
     files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), "'self'", guests)
     return files
+
+
+def generated_modules() -> dict[Path, str]:
+    """The source of the modules that hold the strings and the board's styles."""
+    style = "".join((STATIC / f"styles/{name}.css").read_text(encoding="utf-8") for name in _BOARD_SHEETS)
+    # A rem would follow the font size of the site's page, even inside a shadow root.
+    style = re.sub(r"([\d.]+)rem\b", lambda size: f"{float(size[1]) * 16:g}px", style)
+    return {
+        STATIC / "strings/all.js": f"export const STRINGS = {json.dumps(strings(), ensure_ascii=False)};\n",
+        STATIC / "styles/in-board.js": f"export const BOARD_STYLE = {json.dumps(style, ensure_ascii=False)};\n",
+    }
 
 
 def strings() -> dict[str, dict[str, str]]:
@@ -53,7 +68,7 @@ def strings() -> dict[str, dict[str, str]]:
 def _page(script_element: str, script_source: str, connects_to: str, guests: bool) -> File:
     """Every page is the same empty shell, which its script fills."""
     sheets = sorted(STATIC.glob("styles/*.css"), key=lambda path: (path.stem != "shell", path.stem))
-    style = "".join(path.read_text(encoding="utf-8") for path in sheets)
+    style = "".join(path.read_text(encoding="utf-8") for path in sheets if path.stem not in _ONLY_IN_BOARD)
     boot = without_comments((STATIC / "boot.js").read_text(encoding="utf-8"))
     policy = (
         f"{_NOTHING_ELSE}; script-src {script_source} {_digest(boot)}; style-src {_digest(style)}; "

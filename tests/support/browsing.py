@@ -6,10 +6,13 @@ from tests.support.needs import node_package
 
 GRAVE = ("serious", "critical")
 NEXT = ".spot.target, .controls .primary:enabled, .spot.source, .outcome [data-verdict], .narrow > [data-verdict]"
-AUTOPLAY = """() => setInterval(() => {
+# A script's querySelector does not look inside the board's shadow root, as Playwright's locators do.
+FIND = """((one) =>
+    document.querySelector("fairdice-board")?.shadowRoot?.querySelector(one) ?? document.querySelector(one))"""
+AUTOPLAY = f"""() => setInterval(() => {{
     const pressable = [".spot.target", ".controls .primary:enabled", ".spot.source"];
-    pressable.map((one) => document.querySelector(one)).find(Boolean)?.dispatchEvent(new MouseEvent("click"));
-}, 10)"""
+    pressable.map({FIND}).find(Boolean)?.dispatchEvent(new MouseEvent("click"));
+}}, 10)"""
 
 
 async def start(page, opponent, *, name=None, game="hypergammon", length="1", scheme=None):
@@ -32,12 +35,12 @@ async def play(page, turns=1000):
             return
         await page.wait_for_selector(NEXT)
         box, action = await page.evaluate(
-            """(next) => {
-                const found = next.split(",").map((one) => document.querySelector(one)).find(Boolean);
-                found?.scrollIntoView({block: "nearest"});
+            f"""(next) => {{
+                const found = next.split(",").map({FIND}).find(Boolean);
+                found?.scrollIntoView({{block: "nearest"}});
                 const action = found?.dataset.verdict ? "end" : found?.dataset.action;
                 return [found?.getBoundingClientRect().toJSON(), action];
-            }""",
+            }}""",
             NEXT,
         )
         if action == "end":

@@ -27,9 +27,10 @@ COUNT_NOTES = """() => {
     OscillatorNode.prototype.start = function (at) { notes.push(this.frequency.value); start.call(this, at); };
 }"""
 PLAY_UNTIL_FORCED = """() => setInterval(() => {
-    if (document.querySelector("[data-action=play_forced]")) return;
+    const board = document.querySelector("fairdice-board").shadowRoot;
+    if (board.querySelector("[data-action=play_forced]")) return;
     const pressable = [".spot.target", ".controls .primary:enabled", ".spot.source"];
-    pressable.map((one) => document.querySelector(one)).find(Boolean)?.dispatchEvent(new MouseEvent("click"));
+    pressable.map((one) => board.querySelector(one)).find(Boolean)?.dispatchEvent(new MouseEvent("click"));
 }, 10)"""
 
 

@@ -5,16 +5,16 @@ import urllib.request
 
 import pytest
 
-from tests.support.browsing import AUTOPLAY
+from tests.support.browsing import AUTOPLAY, FIND
 from tests.web.other_browsers import firefox, webkit
 
-FOUND = """const found = async (selector) => {
-    for (let tries = 0; tries < 1800; tries++) {
-        if (document.querySelector(selector)) return document.querySelector(selector);
+FOUND = f"""const found = async (selector) => {{
+    for (let tries = 0; tries < 1800; tries++) {{
+        if ({FIND}(selector)) return {FIND}(selector);
         await new Promise((done) => setTimeout(done, 50));
-    }
-    throw new Error(`no ${selector} in: ${document.body.innerText}`);
-};"""
+    }}
+    throw new Error(`no ${{selector}} in: ${{{FIND}(".fairdice, body").innerText}}`);
+}};"""
 PLAY = f"""(async () => {{
     {FOUND}
     const form = await found("form"), ask = matchMedia.bind(window);

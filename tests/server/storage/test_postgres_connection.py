@@ -8,11 +8,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from fairdice_server.storage.cluster_store import ClusterStore
 
 import fairdice_client as fairdice
 from fairdice_server import CannotStart
 from fairdice_server.storage.base import StoreFailed
+from fairdice_server.storage.cluster_store import ClusterStore
 from fairdice_server.storage.postgres import PostgresStore
 from fairdice_server.storage.postgres_connection import connect, open_pool
 from tests.support.network import Embedded, roll_in_turn

@@ -9,10 +9,10 @@ import { isName } from "./schema.js";
 import { Seat } from "./seat.js";
 import { withDefaults } from "./settings.js";
 import { Spectator } from "./spectator.js";
-import { readTicket, witnessForSeat } from "./ticket.js";
-import { memoryWitness } from "./witness.js";
+import { addressOf, tableTermsIn, witnessForPlace } from "./ticket.js";
 
 /** @typedef {import("./follower.js").Options & {name?: string, playerId?: string}} Options */
+/** @typedef {import("./follower.js").Options & import("./ticket.js").TicketOptions} EntryOptions */
 
 /** Opens a table and takes seat 0. With `computer`, the house's own bot takes the other. With `whenPresent`, a guest
  * is seated only while this seat is connected.
@@ -41,14 +41,20 @@ export async function join(invitation, options = {}) {
 }
 
 /** Takes the place that a site's ticket gives: a seat, or a spectator's. Entering again on this device resumes a seat.
- * @param {string} url @param {string} ticket @param {import("./follower.js").Options & {takeOver?: boolean}} [options] */
+ * @param {string} url @param {string} ticket @param {EntryOptions} [options] @returns {Promise<Seat | Spectator>} */
 export async function enter(url, ticket, options = {}) {
   await requireCrypto();
-  const takeOver = Boolean(options.takeOver);
-  const opening = { type: "enter", token: randomHex(), ticket: ticket.trim(), takeOver };
-  const first = intended(url, opening, await readTicket(opening.ticket));
-  if (first.seat === null) return new Spectator(first, { witness: memoryWitness(), ...options });
-  return new Seat(first, { ...options, witness: options.witness ?? (await witnessForSeat(first, takeOver)) });
+  const [first, withWitness] = await entryWith(url, ticket, await tableTermsIn(ticket), options);
+  return new (first.seat === null ? Spectator : Seat)(first, withWitness);
+}
+
+/** The first entry and the options of a client that comes in by a ticket.
+ * @param {string} url @param {string} ticket @param {object} terms @param {EntryOptions} options
+ * @returns {Promise<[import("./shapes.js").Message, EntryOptions]>} */
+export async function entryWith(url, ticket, terms, options) {
+  const opening = { type: "enter", token: randomHex(), ticket: ticket.trim(), takeOver: Boolean(options.takeOver) };
+  const first = intended(url, opening, terms);
+  return [first, { ...options, witness: options.witness ?? (await witnessForPlace(first, options)) }];
 }
 
 /** The same opponent and settings, once both have asked. @param {Seat} seat at a closed table @param {Options} [options] */
@@ -83,8 +89,7 @@ async function request(url, opening, given, terms, options) {
 /** A witness's first entry.
  * @param {string} url @param {object} opening @param {object} terms @returns {import("./shapes.js").Message} */
 export function intended(url, opening, terms) {
-  const { origin, pathname } = new URL(url.replace(/^ws/, "http"));
-  const address = origin + pathname.replace(/\/+$/, "");
+  const address = addressOf(url);
   return { type: "intended", format: "fairdice-witness/1", address, opening: { ...opening, version: 1 }, ...terms };
 }
 

@@ -3,6 +3,7 @@
 /** @typedef {import("./shapes.js").Message} Message */
 /**
  * @typedef {object} Witness
+ * @property {string} [name] Of one that is kept in the browser.
  * @property {(lost: () => void) => Promise<Message[]>} open Takes the lock and gives the entries so far.
  * @property {(entry: Message) => Promise<void>} append Entries are kept in order. A `sent` is durable once this resolves.
  * @property {() => void} close
@@ -44,15 +45,19 @@ export function browserWitness(name, { takeOver = false } = {}) {
   let length = 0;
   let release = () => {};
   return {
+    name,
     async open(lost) {
       await new Promise((granted, refused) => {
-        const hold = (/** @type {Lock | null} */ lock) =>
-          lock ? new Promise((done) => granted((release = () => done(undefined)))) : undefined;
-        // A page that is being reloaded may hold the lock for a moment longer.
-        const how = takeOver ? { steal: true } : { signal: AbortSignal.timeout(500) };
-        navigator.locks
-          .request(`fairdice ${name}`, how, hold)
-          .catch(() => (database ? lost() : refused(new WitnessError("locked"))));
+        const hold = () => new Promise((done) => granted((release = () => done(undefined))));
+        /** A page that is being reloaded may hold the lock for a moment longer. A free one is taken with no time limit,
+         * which a busy device could miss. @param {LockOptions} how @returns {Promise<unknown>} */
+        const ask = (how) =>
+          navigator.locks.request(`fairdice ${name}`, how, (lock) =>
+            lock ? hold() : ask({ signal: AbortSignal.timeout(500) }),
+          );
+        ask(takeOver ? { steal: true } : { ifAvailable: true }).catch(() =>
+          database ? lost() : refused(new WitnessError("locked")),
+        );
       });
       database = await openDatabase();
       const entries = await outcome(entriesIn(database).getAll(rangeOf(name, 0)));

@@ -3,12 +3,12 @@
 import { gamesOf } from "../core/audit.js";
 import { Finding } from "../core/bytes.js";
 import { sealCode } from "../core/dice.js";
+import { isTicketed } from "../core/ticket.js";
 import { diceFigures } from "./dice-figures.js";
 import { downloadButton, html } from "./dom.js";
 import { findingBox, recordButton, witnessButton } from "./evidence.js";
 import { say } from "./language.js";
 import { rosette } from "./rosette.js";
-import { playerName } from "./story.js";
 
 /** @typedef {import("../core/spectator.js").Spectator} Follower */
 
@@ -33,6 +33,7 @@ export function verdictBox(client) {
     attributes,
     html("h2", {}, say("every_roll_checked")),
     html("p", {}, say("rolls_match", { count }) + scope),
+    client.checker.unwitnessed > 0 && html("p", {}, say("taken_over")),
   );
 }
 
@@ -69,7 +70,10 @@ export function downloads(client) {
     );
   const href = `${checker.intended.address}/matches/${table.id}.mat`;
   const mat =
-    closed && table.turns.refereed && html("a", { class: "button", href, download: true }, say("download_mat"));
+    closed &&
+    table.turns.refereed &&
+    !isTicketed(client) &&
+    html("a", { class: "button", href, download: true }, say("download_mat"));
   return html("p", { class: "row" }, closed && recordButton(client, "record"), mat, ...proofs, witnessButton(client));
 }
 
@@ -103,7 +107,13 @@ export function sealStory(client) {
     ),
     html("ol", { class: "steps" }, ...steps),
     verdictBox(client),
-    html("p", { class: "note" }, say(blind ? "limit_blind" : "limit_sealed"), " ", say("limit_page")),
+    html(
+      "p",
+      { class: "note" },
+      say(blind ? "limit_blind" : "limit_sealed"),
+      " ",
+      say(isTicketed(client) ? "limit_page:ticket" : "limit_page"),
+    ),
     html(
       "details",
       {},
@@ -118,13 +128,14 @@ export function sealStory(client) {
   ];
 }
 
-/** Counted and judged as in My dice, so that the two agree. @param {import("../core/table.js").Table} table */
-export function doublesStory(table) {
+/** Counted and judged as in My dice, so that the two agree. @param {Follower} client */
+export function doublesStory(client) {
+  const { table } = client;
   const figures = diceFigures(gamesOf(table));
   const isUnderWay = table.games.some(({ ended }) => !ended);
   return [
     isUnderWay ? html("p", {}, say("finished_games_only")) : !figures && html("p", {}, say("no_rolls_made")),
     figures,
-    html("a", { class: "button", href: "fair", target: "_blank" }, say("my_dice")),
+    !isTicketed(client) && html("a", { class: "button", href: "fair", target: "_blank" }, say("my_dice")),
   ];
 }

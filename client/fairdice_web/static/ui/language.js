@@ -23,6 +23,13 @@ export function language(chosen) {
   return current;
 }
 
+/** Speaks the language that the page declares, or English if it has no strings for that. Gives the one chosen. */
+export function followPageLanguage() {
+  const [declared] = document.documentElement.lang.toLowerCase().split("-");
+  if (declared) current = Object.hasOwn(STRINGS, declared) ? declared : "en";
+  return current;
+}
+
 /** @param {string} key */
 export function has(key) {
   return Object.hasOwn(STRINGS[current], key);

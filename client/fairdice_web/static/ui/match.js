@@ -3,6 +3,7 @@
 import { BAR, afterMoves } from "../core/backgammon/position.js";
 import { sealCode } from "../core/dice.js";
 import { Seat } from "../core/seat.js";
+import { isTicketed } from "../core/ticket.js";
 import { Board } from "./board.js";
 import { connectionNotice } from "./connection.js";
 import { pair } from "./dice.js";
@@ -17,7 +18,6 @@ import { PlayerBar } from "./match/player.js";
 import { resultCard } from "./match/result.js";
 import { setting, settingsPanel } from "./match/settings.js";
 import { playSound, wakeSound } from "./match/sounds.js";
-import { showTurnInTitle } from "./match/title.js";
 import { rosette } from "./rosette.js";
 import { copyBox } from "./sharing.js";
 import { describe } from "./story.js";
@@ -36,10 +36,14 @@ export class MatchView {
   #history = new History();
   #panel = new Panel();
   #bannerTimer = 0;
+  #ticker = setInterval(() => this.#players.forEach((player) => player.showClock()), TICK_MS);
+  #listening = new AbortController();
   #usesKeyboard = false;
+  #hasShownPlay = false;
   #element;
   #client;
   #story;
+  /** @type {PlayerBar[]} */
   #players;
   #board;
   #controls;
@@ -62,13 +66,12 @@ export class MatchView {
     story.onBeat = (beat) => this.#accompany(beat);
     const listeners = {
       onkeydown: (/** @type {KeyboardEvent} */ event) => this.#key(event),
-      onpointerdown: () => void (this.#usesKeyboard = false),
       onclick: wakeSound,
     };
     const parts = html("div", { class: "parts" }, this.#outcome, this.#table(), this.#side());
     this.#element = html(
       "div",
-      { class: "match", ...listeners },
+      { class: isTicketed(client) ? "match of-site" : "match", ...listeners },
       parts,
       this.#history.announcements,
       this.#panel.element,
@@ -76,17 +79,23 @@ export class MatchView {
     fill(container, this.#element);
     wakeSound();
     new ResizeObserver(() => this.#measure()).observe(this.#element);
-    const ticking = setInterval(() => {
-      if (this.#element.isConnected) return this.#tick();
-      clearInterval(ticking);
-      showTurnInTitle(false);
-    }, TICK_MS);
+    const noteAttention = (/** @type {Event} */ event) => {
+      if (event.type === "pointerdown" || !this.#element.matches(":focus-within")) this.#usesKeyboard = false;
+    };
+    for (const type of ["pointerdown", "focusin"])
+      addEventListener(type, noteAttention, { capture: true, signal: this.#listening.signal });
+  }
+
+  end() {
+    clearInterval(this.#ticker);
+    this.#listening.abort();
   }
 
   show() {
     const [client, story, controls] = [this.#client, this.#story, this.#controls];
     const isOver = Boolean(client.failure) || client.closed;
     const finished = Boolean(client.failure) || (client.closed && !story.isBehind);
+    this.#hasShownPlay ||= !isOver;
     if (!isOver) controls?.show();
     if (controls && this.#resignButton) controls.element.hidden = this.#resignButton.hidden = isOver;
     if (isOver && ["resign", "leave"].includes(this.#panel.showing)) this.#panel.close();
@@ -107,7 +116,6 @@ export class MatchView {
     this.#showMute();
     this.#history.show(story);
     this.#panel.refresh();
-    this.#showTitle();
     this.#keepKeyboardInPlay();
   }
 
@@ -132,14 +140,19 @@ export class MatchView {
   #side() {
     const { table, checker } = this.#client;
     const watchLink = `${checker.intended.address}/#watch=${table.id}`;
+    const share = () => this.#panel.open("share_watch", () => [copyBox(watchLink, say("share_watch"))]);
     const ended = () => table.games.map((game) => Boolean(game.ended));
     const buttons = html(
       "div",
       { class: "row" },
-      button(say("doubles_question"), () => this.#panel.open("doubles_question", () => doublesStory(table), ended), {
-        "data-action": "doubles",
-      }),
-      button(say("share_watch"), () => this.#panel.open("share_watch", () => [copyBox(watchLink, say("share_watch"))])),
+      button(
+        say("doubles_question"),
+        () => this.#panel.open("doubles_question", () => doublesStory(this.#client), ended),
+        {
+          "data-action": "doubles",
+        },
+      ),
+      !isTicketed(this.#client) && button(say("share_watch"), share), // A site's table is shown only with a ticket.
       this.#resignButton,
     );
     return html("div", { class: "beside" }, this.#seal, this.#history.list, buttons);
@@ -201,20 +214,12 @@ export class MatchView {
     if (isPlain && ["u", "U", "Backspace"].includes(event.key)) this.#controls?.undo();
   }
 
-  #tick() {
-    for (const player of this.#players) player.showClock();
-    this.#showTitle();
-  }
-
-  /** The table is as tall as what the page above it leaves of the screen. */
+  /** The table is as tall as what the page above it leaves of the screen. Far down a page, it has the whole screen. */
   #measure() {
-    const above = `${Math.round(this.#element.getBoundingClientRect().top + scrollY)}px`;
+    const top = Math.round(this.#element.getBoundingClientRect().top + scrollY);
+    const above = `${top > 0 && top < innerHeight / 3 ? top : 0}px`;
     if (this.#element.style.getPropertyValue("--above") !== above)
       requestAnimationFrame(() => this.#element.style.setProperty("--above", above));
-  }
-
-  #showTitle() {
-    if (this.#element.isConnected) showTurnInTitle(Boolean(this.#controls?.isAwaited));
   }
 
   #showMute() {
@@ -245,11 +250,14 @@ export class MatchView {
 
   #ending() {
     const client = this.#client;
-    queueMicrotask(() => this.#outcome.scrollIntoView({ block: "nearest" }));
+    // A site's page moves only for a player who has just been playing on it.
+    if (!isTicketed(client) || (this.#controls && this.#hasShownPlay))
+      queueMicrotask(() => this.#outcome.scrollIntoView({ block: "nearest" }));
     const closed = findingOf(client)?.verdict === "invalid" ? undefined : client.table.closed;
     if (!closed) return [verdictBox(client)];
     const rematch =
       this.#controls &&
+      !isTicketed(client) &&
       html(
         "div",
         { class: "rematch" },

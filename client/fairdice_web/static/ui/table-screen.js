@@ -3,25 +3,37 @@
 import { Finding } from "../core/bytes.js";
 import { resume } from "../core/entrance.js";
 import { Seat } from "../core/seat.js";
+import { isTicketed } from "../core/ticket.js";
 import { browserWitness } from "../core/witness.js";
 import { button, fill, html, update } from "./dom.js";
-import { findingOf, verdictBox } from "./fairness.js";
+import { verdictBox } from "./fairness.js";
 import { say } from "./language.js";
 import { MatchView } from "./match.js";
 import { problem } from "./problem.js";
 import { opponentLeft, rematchOffer } from "./rematch.js";
 import { rosette } from "./rosette.js";
 import { copyBox } from "./sharing.js";
-import { discard, shelve, summaryOf } from "./shelf.js";
 import { Story } from "./story.js";
 import { termsOf } from "./terms.js";
 
 /** @typedef {import("../core/spectator.js").Spectator} Follower */
 /** @typedef {(options: any) => Promise<Follower>} WayIn */
+/** @typedef {import("./problem.js").Retry} Retry */
+/**
+ * @typedef {object} Visit
+ * @property {WayIn} wayIn
+ * @property {boolean} [byTicket]
+ * @property {string} [after] The witness of the closed table that this one is a rematch of.
+ * @property {(seat: Seat) => void} [rematch]
+ * @property {(forget: boolean) => void} [cancel] The player has given up waiting. `forget` if there is nothing to keep.
+ */
 
 export class TableScreen {
   /** @type {Follower | undefined} */
   client;
+  /** @type {(Error & {code?: string}) | undefined} Why the table cannot be shown. It accuses nobody. */
+  problem;
+  showsMatch = false;
   /** @type {Follower | undefined} The closed table, while this one waits for a rematch. */
   #previous;
   #offer = html("p", { class: "rematch-offer", role: "status" });
@@ -33,54 +45,54 @@ export class TableScreen {
   #screen = html("div");
   #open = false;
   #ended = false;
-  #shelved = "";
-  #id;
-  #actions;
+  #visit;
+  #listener;
 
-  /** @param {HTMLElement} main @param {string} id of the witness; empty for a spectator
-   * @param {{retry: (options?: object) => void, rematch: (seat: Seat) => void}} actions */
-  constructor(main, id, actions) {
-    this.#id = id;
-    this.#actions = actions;
-    fill(main, this.#offer, this.#screen);
+  /** @param {HTMLElement} container @param {Visit} visit
+   * @param {{retry: (options?: Retry) => void, onShown: () => void}} listener */
+  constructor(container, visit, listener) {
+    this.#visit = visit;
+    this.#listener = listener;
+    fill(container, this.#offer, this.#screen);
     addEventListener("visibilitychange", () => this.#show(), { signal: this.#listening.signal });
-    scrollTo(0, 0);
   }
 
-  /** @param {WayIn} wayIn @param {{takeOver?: boolean, houseKey?: string}} [options] */
-  async begin(wayIn, { takeOver, houseKey } = {}) {
-    const witness = this.#id ? browserWitness(this.#id, { takeOver }) : undefined;
+  /** Whether the player has been shown how the table ended, or that the house was caught. */
+  get showsEnding() {
+    const { client } = this;
+    return Boolean(client && !this.problem && (client.failure || (client.closed && !this.#story.isBehind)));
+  }
+
+  /** @param {Retry} options */
+  async begin(options) {
+    const { wayIn, after } = this.#visit;
     const onEvent = this.#story.tell.bind(this.#story);
+    if (after) this.#stayAt(after);
     try {
-      this.client = await wayIn({
-        witness,
-        houseKey,
-        keepTrying: true,
-        stayAfterClose: true,
-        onEvent,
-        onChange: () => this.#show(),
-      });
+      const onChange = () => this.#show();
+      this.client = await wayIn({ ...options, keepTrying: true, stayAfterClose: true, onEvent, onChange });
       if (this.#ended) return;
       await this.client.open();
       this.#open = true;
     } catch (error) {
-      if (!this.client) fill(this.#screen, problem(error, this.#actions.retry));
+      if (!this.client) this.problem = /** @type {Error} */ (error);
     }
     this.#show();
-  }
-
-  /** Stays at the table that a rematch is to follow, to learn whether the opponent does. @param {string} id of its witness */
-  async stayAt(id) {
-    const options = { witness: browserWitness(id), stayAfterClose: true, onChange: () => this.#show() };
-    this.#previous = await resume(options);
-    if (!this.#ended) await this.#previous.open().catch(() => {}); // The offer stands without it.
   }
 
   end() {
     this.#ended = true;
     this.#listening.abort();
+    this.#view?.end();
     this.client?.close();
     this.#previous?.close();
+  }
+
+  /** Stays at the table that a rematch is to follow, to learn whether the opponent does. @param {string} id of its witness */
+  async #stayAt(id) {
+    const options = { witness: browserWitness(id), stayAfterClose: true, onChange: () => this.#show() };
+    this.#previous = await resume(options);
+    if (!this.#ended) await this.#previous.open().catch(() => {}); // The offer stands without it.
   }
 
   /** The house seats a guest only while both are connected. So whoever waits for the other disconnects when out of
@@ -88,31 +100,36 @@ export class TableScreen {
   #stepAway() {
     this.end();
     this.#listening = new AbortController();
-    addEventListener("visibilitychange", () => this.#actions.retry(), { signal: this.#listening.signal });
+    addEventListener("visibilitychange", () => this.#listener.retry(), { signal: this.#listening.signal });
   }
 
   #show() {
+    if (this.#ended) return;
     const { client } = this;
-    if (!client || this.#ended) return;
+    const failure = client?.failure;
+    if (failure && !(failure instanceof Finding && failure.verdict !== "unreadable")) this.problem = failure;
+    this.showsMatch = false;
+    if (this.problem) {
+      const byTicket = this.#visit.byTicket || (client && isTicketed(client));
+      update(this.#offer, "", () => []);
+      update(this.#screen, "problem", () => [problem(this.problem, this.#listener.retry, undefined, byTicket)]);
+    } else if (client) this.#showTable(client);
+    this.#listener.onShown();
+    if (client && document.hidden && !failure && (this.#isInviting(client) || isHeld(client))) this.#stepAway();
+  }
+
+  /** @param {Follower} client */
+  #showTable(client) {
     const { failure, checker } = client;
     const { table } = checker;
-    const accused = failure instanceof Finding && failure.verdict !== "unreadable";
-    if (table && this.#id && (!failure || accused)) this.#shelve(client);
-    if (document.hidden && !failure && (this.#isInviting(client) || isHeld(client))) return this.#stepAway();
     if (table && this.#previous && !this.#previous.failure) return this.#previous.close(); // Which shows again.
     const offer = this.#previous && !table && !failure ? opponentLeft(this.#previous) : rematchOffer(client);
     update(this.#offer, offer, () => [offer]);
-    if (failure && !accused) {
-      update(this.#screen, "problem", () => [problem(failure, this.#actions.retry)]);
-    } else if (table?.games.length && (this.#open || failure || this.#hasWaitedOffline(client))) {
+    if (table?.games.length && (this.#open || failure || this.#hasWaitedOffline(client))) {
       this.#story.viewer = checker.seat;
-      this.#story.live = true;
-      const view = (this.#view ??= new MatchView(
-        this.#match,
-        client,
-        this.#story,
-        () => client instanceof Seat && this.#actions.rematch(client),
-      ));
+      this.#story.live = this.showsMatch = true;
+      const rematch = () => client instanceof Seat && this.#visit.rematch?.(client);
+      const view = (this.#view ??= new MatchView(this.#match, client, this.#story, rematch));
       update(this.#screen, "match", () => [this.#match]);
       view.show();
     } else if (failure) {
@@ -144,7 +161,7 @@ export class TableScreen {
   #waiting(client) {
     const { opening = {} } = client.checker.intended;
     const inviting = this.#isInviting(client);
-    const isWaiting = client.connected && opening.type !== "create";
+    const isWaiting = client.connected && !["create", "enter"].includes(opening.type);
     const awaited = isHeld(client) ? "waiting_friend" : `waiting_${opening.type}`;
     const title = inviting ? "invite_title" : isWaiting ? awaited : "connecting";
     const card = html("div", { class: "card centred narrow" }, rosette(""), html("h1", {}, say(title)));
@@ -156,30 +173,28 @@ export class TableScreen {
       card.append(html("p", {}, say("invite_explained")), box);
     }
     if (isHeld(client)) card.append(html("p", { role: "status" }, say("creator_away")));
-    if (client.outage > 1000) card.append(html("p", { role: "alert" }, say("connection_lost")));
+    if (client.outage > 1000) card.append(html("p", { role: "alert" }, outageNotice(client)));
     const cancel = async () => {
       const isEmpty = client.checker.table?.players.length === 1;
       if (isEmpty && client instanceof Seat && client.isCurrent) await client.leave();
       const forget = client.closed || !client.checker.table;
       this.end();
-      if (forget && this.#id) await discard(this.#id);
-      location.replace("#");
+      this.#visit.cancel?.(forget);
     };
-    card.append(button(say("cancel"), cancel));
+    if (!isTicketed(client)) card.append(button(say("cancel"), cancel));
     return card;
-  }
-
-  /** @param {Follower} client */
-  #shelve(client) {
-    const summary = summaryOf(this.#id, client.table, client.checker.seat ?? 0);
-    const verdict = findingOf(client)?.verdict ?? (client.closed ? "verified" : undefined);
-    const state = JSON.stringify({ ...summary, verdict, at: 0 });
-    if (this.#shelved !== state) shelve({ ...summary, verdict, closed: summary.closed || verdict === "invalid" });
-    this.#shelved = state;
   }
 }
 
 /** Whether the house keeps this guest waiting, because the invitation's creator is away. @param {Follower} client */
 function isHeld({ connected, checker }) {
   return connected && checker.intended.opening?.type === "join" && !checker.welcome;
+}
+
+/** A browser does not tell a page why a socket was refused, and on a new site a missing --origin is the usual cause.
+ * @param {Follower} client */
+function outageNotice({ checker: { hellos, intended } }) {
+  const { origin } = location;
+  if (hellos.length || URL.parse(intended.address)?.origin === origin) return say("connection_lost");
+  return say("never_reached", { house: intended.address, origin });
 }

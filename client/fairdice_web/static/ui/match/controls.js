@@ -35,11 +35,6 @@ export class Controls {
     return this.#isFree && !this.#story.isBehind;
   }
 
-  /** Whether the table waits for this player, and not merely for this device. */
-  get isAwaited() {
-    return this.#isFree || this.#mustAllowRoll;
-  }
-
   get legalRuns() {
     return this.mayAct ? this.draft.waysOn : [];
   }
