@@ -33,7 +33,7 @@ def pages(*, guests: bool = True) -> dict[str, File]:
         for path in (STATIC / "fairdice.js", *STATIC.glob("core/**/*.js"))
     }
     substitutes = generated_modules()
-    files["/static/board.js"] = (_SCRIPT, without_comments(bundle(STATIC / "board.js", substitutes)).encode())
+    files["/static/board.js"] = (_SCRIPT, board_script().encode())
     for path, name in {"/": "play", "/scene": "scene", "/fair": "fair"}.items():
         script = without_comments(bundle(STATIC / f"pages/{name}.js", substitutes)).encode()
         address = f"static/{name}.{sha256(script).hexdigest()[:16]}.js"
@@ -44,6 +44,11 @@ def pages(*, guests: bool = True) -> dict[str, File]:
     verifier = bundle(STATIC / "pages/verify.js", substitutes)
     files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), "'self'", guests)
     return files
+
+
+def board_script() -> str:
+    """One module that defines <fairdice-board>, and imports nothing."""
+    return without_comments(bundle(STATIC / "board.js", generated_modules()))
 
 
 def generated_modules() -> dict[Path, str]:

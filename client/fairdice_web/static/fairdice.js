@@ -8,3 +8,10 @@ export { Refused } from "./core/refused.js";
 export { preset } from "./core/settings.js";
 export { verify } from "./core/verify.js";
 export { WitnessError, browserWitness, forgetWitness, memoryWitness } from "./core/witness.js";
+
+/** @typedef {import("./core/seat.js").Seat} Seat */
+/** @typedef {import("./core/spectator.js").Spectator} Spectator */
+/** @typedef {import("./core/table.js").Table} Table */
+/** @typedef {import("./core/entrance.js").Options} Options */
+/** @typedef {import("./core/verify.js").Report} Report */
+/** @typedef {import("./core/witness.js").Witness} Witness */
