@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PEERS := benchmarks/peers
 
-.PHONY: demo test test-all lint bench bench-quick fuzz soak generated clean
+.PHONY: demo test test-all lint bench bench-quick fuzz soak generated npm clean
 
 demo: $(VENV)/.product
 	$(BIN)/fairdice demo
@@ -50,6 +50,9 @@ generated: $(VENV)/.product
 	$(BIN)/python vectors/generate.py
 	$(BIN)/fairdice schema > docs/schema.json
 	$(BIN)/python -m fairdice_web.schema > client/fairdice_web/static/core/schema.js
+
+npm: $(VENV)/.product node_modules
+	$(BIN)/python npm/build.py dist
 
 clean:
 	rm -rf $(VENV) node_modules dist .mypy_cache .ruff_cache .pytest_cache .hypothesis
