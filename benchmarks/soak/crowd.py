@@ -15,6 +15,7 @@ from fairdice_client.bots.duel import duel
 from tests.support.network import get
 
 TABLES = 12
+_REVEALED_WITHIN = 90  # Seconds. After a restart, a seat that has walked out may still get the minute of grace.
 
 _KINDS = (
     Settings(),
@@ -48,7 +49,7 @@ class Crowd:
             stored = json.loads((await get(f"{self._url}/records/{result.table.id}"))[1])["events"]
             if result.verdict is not Verdict.VERIFIED or stored != result.record.events:
                 raise SystemExit(f"table {result.table.id} is not as its clients saw it: {result}")
-        give_up_at = time.monotonic() + 30
+        give_up_at = time.monotonic() + _REVEALED_WITHIN
         while (counts := json.loads((await get(f"{self._url}/counters"))[1]))["sealed"] != counts["revealed"]:
             if time.monotonic() > give_up_at:
                 raise SystemExit(f"some games were never revealed: {counts}")
