@@ -1,4 +1,3 @@
-
 declare global {
   interface HTMLElementTagNameMap {
     "fairdice-board": FairdiceBoard;

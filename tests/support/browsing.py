@@ -9,10 +9,11 @@ NEXT = ".spot.target, .controls .primary:enabled, .spot.source, .outcome [data-v
 # A script's querySelector does not look inside the board's shadow root, as Playwright's locators do.
 FIND = """((one) =>
     document.querySelector("fairdice-board")?.shadowRoot?.querySelector(one) ?? document.querySelector(one))"""
-AUTOPLAY = f"""() => setInterval(() => {{
+AUTOPLAY = """() => setInterval(() => {
     const pressable = [".spot.target", ".controls .primary:enabled", ".spot.source"];
-    pressable.map({FIND}).find(Boolean)?.dispatchEvent(new MouseEvent("click"));
-}}, 10)"""
+    for (const {shadowRoot: board} of document.querySelectorAll("fairdice-board"))
+        pressable.map((one) => board?.querySelector(one)).find(Boolean)?.dispatchEvent(new MouseEvent("click"));
+}, 10)"""
 
 
 async def start(page, opponent, *, name=None, game="hypergammon", length="1", scheme=None):

@@ -18,7 +18,7 @@ const Base = globalThis.HTMLElement ?? Object; // On a server, it is only import
 let sheet;
 
 export class FairdiceBoard extends Base {
-  static observedAttributes = ["house", "ticket"];
+  static observedAttributes = ["house", "ticket", "house-key"];
 
   #root = html("div", { class: "fairdice" });
   #states = this.attachInternals().states;
@@ -104,23 +104,25 @@ export class FairdiceBoard extends Base {
   #begin(options) {
     // A seat that the house's page has resumed from its witness can be taken back only with the ticket in that.
     const { address, opening } = this.client?.checker.intended ?? {};
-    const visit = this.ticket
-      ? ticketVisit(this.house, this.ticket)
-      : options?.takeSeat
-        ? ticketVisit(address, opening.ticket)
-        : this.#guestVisit;
+    if (options?.takeSeat && !this.ticket) Object.assign(this, { house: address, ticket: opening.ticket });
+    const visit = this.ticket ? ticketVisit(this.house, this.ticket) : this.#guestVisit;
     this.#end();
     if (!visit || !this.isConnected) return;
     this.#root.lang = followPageLanguage();
     const events = new BoardEvents(this);
-    const screen = (this.#screen = new TableScreen(this.#root, visit, {
-      retry: (again) => this.#begin(again),
-      onShown: () => {
-        this.#states[screen.showsMatch ? "add" : "delete"]("match");
-        events.tell(screen);
+    const houseKey = this.getAttribute("house-key")?.trim().toLowerCase() || undefined;
+    const screen = (this.#screen = new TableScreen(
+      this.#root,
+      { ...visit, houseKey },
+      {
+        retry: (again) => this.#begin(again),
+        onShown: () => {
+          this.#states[screen.showsMatch ? "add" : "delete"]("match");
+          events.tell(screen);
+        },
       },
-    }));
-    screen.begin({ houseKey: this.getAttribute("house-key")?.trim().toLowerCase() || undefined, ...options });
+    ));
+    screen.begin(options);
   }
 }
 

@@ -23,6 +23,7 @@ import { termsOf } from "./terms.js";
  * @typedef {object} Visit
  * @property {WayIn} wayIn
  * @property {boolean} [byTicket]
+ * @property {string} [houseKey] The only key to trust. The player is not offered another.
  * @property {string} [after] The witness of the closed table that this one is a rematch of.
  * @property {(seat: Seat) => void} [rematch]
  * @property {(forget: boolean) => void} [cancel] The player has given up waiting. `forget` if there is nothing to keep.
@@ -63,14 +64,14 @@ export class TableScreen {
     return Boolean(client && !this.problem && (client.failure || (client.closed && !this.#story.isBehind)));
   }
 
-  /** @param {Retry} options */
+  /** @param {Retry} [options] */
   async begin(options) {
-    const { wayIn, after } = this.#visit;
+    const { wayIn, after, houseKey } = this.#visit;
     const onEvent = this.#story.tell.bind(this.#story);
     if (after) this.#stayAt(after);
     try {
       const onChange = () => this.#show();
-      this.client = await wayIn({ ...options, keepTrying: true, stayAfterClose: true, onEvent, onChange });
+      this.client = await wayIn({ houseKey, ...options, keepTrying: true, stayAfterClose: true, onEvent, onChange });
       if (this.#ended) return;
       await this.client.open();
       this.#open = true;
@@ -111,8 +112,9 @@ export class TableScreen {
     this.showsMatch = false;
     if (this.problem) {
       const byTicket = this.#visit.byTicket || (client && isTicketed(client));
+      const retry = this.#visit.houseKey && this.problem.code === "untrusted_house" ? undefined : this.#listener.retry;
       update(this.#offer, "", () => []);
-      update(this.#screen, "problem", () => [problem(this.problem, this.#listener.retry, undefined, byTicket)]);
+      update(this.#screen, "problem", () => [problem(this.problem, retry, undefined, byTicket)]);
     } else if (client) this.#showTable(client);
     this.#listener.onShown();
     if (client && document.hidden && !failure && (this.#isInviting(client) || isHeld(client))) this.#stepAway();

@@ -1,0 +1,83 @@
+"""HOUSE/#ticket=JWT, on the house's own pages."""
+
+import re
+import time
+
+import pytest
+from playwright.async_api import expect
+
+from fairdice_web.site import pages
+from tests.support.browsing import AUTOPLAY, assert_accessible
+from tests.support.network import SECRET, Embedded, ticket
+
+QUICK = {"rules": {"referee": "backgammon", "variant": "hypergammon", "matchLength": 1}}
+
+
+@pytest.fixture
+async def site(tmp_path):
+    async with Embedded(tmp_path / "house", ticket_secret=SECRET, pages=pages(guests=False)) as house:
+        house.link = lambda **claims: f"{house.url}/#ticket={ticket(**{'settings': QUICK} | claims)}"
+        yield house
+
+
+def expire_tickets(house, monkeypatch):
+    monkeypatch.setattr(house.server.tickets, "_now", lambda: time.time() + 600)
+
+
+@pytest.mark.slow
+async def test_a_seat_and_a_spectator_outlive_their_tickets(site, device, monkeypatch):
+    ada, bo = [await device(site.link(sub=name)) for name in ("ada", "bo")]
+    spectator = await device(site.link(role="spectator"))
+    for page, place in ((ada, "seat"), (bo, "seat"), (spectator, "watch")):
+        await page.wait_for_selector(".board")
+        assert re.fullmatch(rf"{site.url}/#{place}=[0-9a-f-]+", page.url)
+
+    address = ada.url
+    await ada.goto(site.link(jti="later"))
+    await expect(ada).to_have_url(address)
+    expire_tickets(site, monkeypatch)
+    for page in (ada, spectator):
+        await page.reload()
+        await page.wait_for_selector(".board")
+
+    bookmark = await ada.context.new_page()
+    await bookmark.goto(address)
+    await bookmark.click("[data-problem=locked] .primary")
+    await ada.click("[data-problem=lock_lost] .primary")
+    for page in (ada, bo):
+        await page.evaluate(AUTOPLAY)
+    for page in (ada, bo, spectator):
+        await expect(page.locator(".outcome [data-verdict=verified]")).to_be_visible()
+    assert not await ada.get_by_text("Back to the lobby").count()
+
+
+@pytest.mark.slow
+async def test_a_second_device_asks_before_it_takes_the_seat(site, device):
+    phone, bo = [await device(site.link(sub=name)) for name in ("ada", "bo")]
+    await phone.wait_for_selector(".dice .die")
+    laptop = await device(site.link())
+    await expect(laptop.locator("[data-problem=seat_taken]")).to_contain_text("If the dice are blind")
+    assert "ticket" not in laptop.url
+    await assert_accessible(laptop)
+    await laptop.reload()
+    await expect(laptop.locator("[data-problem=seat_taken]")).to_be_visible()
+    await expect(phone.locator(".board")).to_be_visible()
+
+    await laptop.get_by_text("Move my seat here").click()
+    await phone.click("[data-problem=replaced] .primary")
+    await expect(laptop.locator("[data-problem=replaced]")).to_be_visible()
+    await phone.wait_for_selector(".board")
+    await phone.reload()
+    for page in (phone, bo):
+        await page.evaluate(AUTOPLAY)
+    await expect(phone.locator(".outcome [data-verdict=verified]")).to_contain_text("moved here from another device")
+    await expect(bo.locator(".outcome [data-verdict=verified]")).not_to_contain_text("another device")
+
+
+async def test_a_ticket_that_is_refused_leaves_the_address_bar_too(site, device):
+    page = await device(site.link(key=SECRET[::-1]))
+    for link, detail in ((None, "Signature"), (f"{site.url}/#ticket=half.of", "whole"), (site.link(sub="eve"), "sub")):
+        if link:
+            await page.goto(link)
+        await expect(page.locator("[data-problem=bad_ticket]")).to_contain_text(detail)
+        assert page.url == f"{site.url}/#" and not await page.locator("main a").count()
