@@ -3,6 +3,8 @@
 const PRECISE_MS = 1000;
 
 export class HouseClock {
+  /** @type {number | undefined} As the house last said: until when the table may wait for its players. */
+  startBy;
   /** Bounds on how far the house's clock is ahead of this device's. */
   #least = -Infinity;
   #most = Infinity;
@@ -49,7 +51,8 @@ export class HouseClock {
 
   /** The house read its clock between the question and the answer's arrival.
    * @param {import("./shapes.js").Message} notice @param {number} arrived */
-  told({ at, stopped }, arrived) {
+  told({ at, stopped, startBy }, arrived) {
+    this.startBy = startBy;
     const asked = Math.min(this.#asked.shift() ?? arrived, arrived);
     this.#stoppedAt = stopped ? at : undefined;
     if (!stopped) this.#narrow(at - arrived, at - asked);

@@ -123,7 +123,8 @@ export class WitnessedLog {
  * @param {Message} saved @param {Message} wanted */
 function openingToResume(saved, wanted) {
   if (wanted.opening?.type !== "enter") return saved.opening;
-  const terms = (/** @type {Message} */ one) => `${[one.address, one.tableId, one.settings, one.seat, one.players]}`;
+  const terms = (/** @type {Message} */ one) =>
+    `${[one.address, one.tableId, one.settings, one.seat, one.players, one.playerId]}`;
   if (terms(saved) !== terms(wanted)) throw new WitnessError("other_table");
   const { ticket, takeOver } = wanted.opening;
   return { ...saved.opening, ticket, takeOver: Boolean(takeOver && saved.opening.takeOver) };

@@ -120,7 +120,7 @@ export class LogChecker {
     const first = (this.welcome ??= welcome);
     demand(welcome.tableId === (intended.tableId ?? first.tableId), "log_forked");
     const { type } = intended.opening;
-    const watching = type === "watch" || (type === "enter" && typeof intended.seat !== "number");
+    const watching = type === "watch" || (type === "enter" && typeof intended.seat !== "number" && !intended.playerId);
     demand(welcome.seat === (intended.seat ?? first.seat) && (welcome.seat === null) === watching, "seats_swapped");
     if (welcome.receipt) await this.#givenReceipt(welcome.receipt);
     demand(welcome.length >= Math.max(seen.length, this.promisedLength), "log_rewound");

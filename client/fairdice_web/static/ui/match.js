@@ -18,6 +18,7 @@ import { PlayerBar } from "./match/player.js";
 import { resultCard } from "./match/result.js";
 import { setting, settingsPanel } from "./match/settings.js";
 import { playSound, wakeSound } from "./match/sounds.js";
+import { startCard, startNotice } from "./match/start.js";
 import { rosette } from "./rosette.js";
 import { copyBox } from "./sharing.js";
 import { describe } from "./story.js";
@@ -107,10 +108,11 @@ export class MatchView {
     ]);
     this.#crawford.hidden = !scene.crawford;
     for (const player of this.#players) player.show(scene);
-    const notice = connectionNotice(client, true);
+    const notice = connectionNotice(client, !client.startBy);
     update(this.#connection, notice, () => [notice]);
-    update(this.#outcome, [finished, findingOf(client)?.code], () =>
-      finished || client.silence ? this.#ending() : [],
+    const start = startNotice(client);
+    update(this.#outcome, [finished, findingOf(client)?.code, start], () =>
+      finished || client.silence ? this.#ending() : start.length ? [startCard(start)] : [],
     );
     this.#showSeal(finished);
     this.#showMute();

@@ -26,7 +26,7 @@ export class PlayerBar {
     const { table, presence, closed, connected, checker } = this.#client;
     const away = connected && !closed && !presence[seat];
     const count = pips(position[seat]);
-    this.element.classList.toggle("on-turn", table.waiting.includes(seat));
+    this.element.classList.toggle("on-turn", table.waiting.includes(seat) && !this.#client.startBy);
     update(this.element, [away, count, score], () => [
       html("span", { class: `disc seat${seat}` }),
       html(
@@ -49,7 +49,7 @@ export class PlayerBar {
     const { table } = client;
     const left = client.timeLeft(seat);
     if (client.closed || client.failure || left === undefined) return void (clock.textContent = "");
-    const running = table.waiting.includes(seat);
+    const running = table.waiting.includes(seat) && !client.startBy;
     const reserve = Math.min(left, table.reserve[seat]);
     const delay = running && reserve > 0 && left > reserve ? `${Math.ceil((left - reserve) / 1000)} + ` : "";
     const face = delay + clockFace(reserve > 0 ? reserve : left);
