@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 
 from fairdice_client import GameOver, Refused, Result, Seat
-from fairdice_client.bots.bot import choose_action
+from fairdice_client.bots.strategies.deciding import choose_action
 from fairdice_client.bots.strategies.heuristic import HeuristicStrategy
 from fairdice_protocol.backgammon.board import Board
 from fairdice_protocol.backgammon.match import LEVELS, Match

@@ -20,16 +20,23 @@ def mat_text(log: list[bytes]) -> str | None:
                 writer.start_game()
             case events.Rolled() if match.dice and match.turn is not None:
                 writer.roll(match.turn, match.dice)
-            case events.Acted(action=actions.Play(moves=moves)):
-                writer.play(event.seat, moves)
-            case events.Acted(action=actions.Double()):
-                writer.double(event.seat)
-            case events.Acted(action=actions.Take()):
-                writer.take(event.seat)
-            case events.Acted(action=actions.Drop()):
-                writer.drop(event.seat)
-            case events.Acted(action=actions.Beaver()):
-                writer.beaver(event.seat)
+            case events.Acted():
+                write_action(writer, event.seat, event.action)
             case events.Ended():
                 writer.end_game(match.result)
     return writer.text()
+
+
+def write_action(writer: MatWriter, seat: int, action: actions.Action) -> None:
+    """A resignation is written only as the game's result."""
+    match action:
+        case actions.Play():
+            writer.play(seat, action.moves)
+        case actions.Double():
+            writer.double(seat)
+        case actions.Take():
+            writer.take(seat)
+        case actions.Drop():
+            writer.drop(seat)
+        case actions.Beaver():
+            writer.beaver(seat)

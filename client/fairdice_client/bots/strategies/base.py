@@ -7,6 +7,8 @@ from fairdice_protocol.backgammon.board import Board
 from fairdice_protocol.backgammon.match import Match
 from fairdice_protocol.backgammon.plays import Play
 
+DECISION_SECONDS = 30  # After this long, a bot counts as stalled.
+
 
 class StrategyError(Exception):
     """A strategy cannot decide, as when the program behind it is missing or has stopped."""
@@ -26,6 +28,9 @@ class Strategy(ABC):
     def take(self, match: Match, seat: int) -> bool:
         """Asked when the opponent has doubled. `match.cube` is still the value before the double."""
         return True
+
+    def reseed(self, seed: int) -> None:
+        """The arena calls this before each game or match. Seed any generator of your own, and a run repeats."""
 
     def close(self) -> None:
         """Releases whatever the strategy holds."""

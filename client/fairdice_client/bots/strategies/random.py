@@ -14,5 +14,8 @@ class RandomStrategy(Strategy):
     def __init__(self, seed: int | None = None) -> None:
         self._random = Random(seed)
 
+    def reseed(self, seed: int) -> None:
+        self._random.seed(seed)
+
     def choose_play(self, match: Match, seat: int, plays: Mapping[Board, Play]) -> Play:
         return self._random.choice(list(plays.values()))
