@@ -35,7 +35,7 @@ PACKAGES = {
 # Each package's folders and modules, lowest layer first. Those on one line may import each other, but not in a cycle.
 LAYERS = {
     "fairdice_protocol": [
-        "text verdict loopback",
+        "text verdict loopback webhooks",
         "dice",
         "log",
         "backgammon",
@@ -43,7 +43,7 @@ LAYERS = {
         "tabletop",
         "scene",
         "tickets",
-        "kinds",
+        "site kinds",
         "messages",
     ],
     "fairdice_web": ["bundling schema", "site"],
@@ -53,7 +53,7 @@ LAYERS = {
         "checking",
         "following",
         "tickets spectator seat joining generic",
-        "scenes bots",
+        "scenes bots site",
         "sync",
     ],
     "fairdice_server": [

@@ -36,6 +36,8 @@ def serve_parser(description: str | None) -> HouseParser:
     add("--tls-cert", metavar="FILE", help="the certificate chain, in PEM")
     add("--tls-key", metavar="FILE", help="its private key, if that is not in the same file")
     add("--ticket-secret", metavar="FILE", help="holds the secret with which a site signs its tickets (HS256)")
+    add("--webhook", metavar="URL", help="where to post the results of sites' tables")
+    add("--webhook-secret", metavar="FILE", help="holds the whsec_... secret with which webhooks are signed")
     add("--guests", action="store_true", help="with tickets, let in those who have no ticket too")
     add("--no-computer", action="store_true", help="offer no computer opponent")
     add("--drain", metavar="SECONDS", type=between(0, 3600), default=0, help="serve on, not ready, after SIGTERM")
@@ -79,6 +81,8 @@ def config_from(options: argparse.Namespace) -> Config:
         metrics_from=_networks(options.metrics_from),
         ticket_secret=None if options.ticket_secret is None else _text_in(options.ticket_secret, "--ticket-secret"),
         ticket_key=tuple(_text_in(path, "--ticket-key") for path in options.ticket_key),
+        webhook=options.webhook,
+        webhook_secret=options.webhook_secret and _text_in(options.webhook_secret, "--webhook-secret").decode(),
         guests=options.guests or None,
         limits=Limits(**limits),
         relays=tuple(options.relay) or Config.relays,

@@ -26,10 +26,14 @@ def agreement_in(url: str, text: str, roles: tuple[Role, ...], *, kind: str, tak
     terms = ticket.terms
     if (its_kind := kinds.kind_for(terms).name) != kind or ticket.role not in roles:
         raise ValueError(f"that ticket is for the role '{ticket.role}' at a {its_kind}")
+    address = house_address(url)
+    opening = Enter(version=VERSION, token=secrets.token_hex(32), ticket=text.strip(), take_over=take_over)
+    if not ticket.players:  # It promises a place at that table, and no more.
+        return Agreement(FORMAT, address, opening, table_id=ticket.table_id, player_id=ticket.player_id)
     return Agreement(
         FORMAT,
-        house_address(url),
-        Enter(version=VERSION, token=secrets.token_hex(32), ticket=text.strip(), take_over=take_over),
+        address,
+        opening,
         scheme=terms.scheme if isinstance(terms, Settings) else None,
         settings=terms.digest(),
         table_id=ticket.table_id,
@@ -40,7 +44,8 @@ def agreement_in(url: str, text: str, roles: tuple[Role, ...], *, kind: str, tak
 
 def ticket_witness(agreement: Agreement, options: SeatOptions) -> Path | None:
     """A later ticket for the same place finds the device's latest witness of it. Taking over begins another."""
-    place = agreement.address, agreement.table_id, agreement.seat, agreement.settings, *agreement.players
+    seat = agreement.player_id or agreement.seat
+    place = agreement.address, agreement.table_id, seat, agreement.settings, *agreement.players
     name = witness_name(" ".join(map(str, place)))
     if options.get("witness") or witness_for(options, name) is None:
         return witness_for(options, name)

@@ -57,6 +57,8 @@ class Config:
     metrics_from: tuple[str, ...] = ()  # Networks that may read /metrics.
     ticket_secret: bytes | None = field(default=None, repr=False)  # Shared with the site, for HS256.
     ticket_key: bytes | tuple[bytes, ...] = ()  # The site's public keys: the text of PEM, JWK or JWKS files.
+    webhook: str | None = field(default=None, repr=False)  # The URL that is told of sites' results.
+    webhook_secret: str | None = field(default=None, repr=False)  # whsec_...
     guests: bool | None = None  # Whether anyone may play without a ticket. By default, only if it takes no tickets.
     limits: Limits = Limits()
     relays: tuple[str, ...] = PUBLIC_RELAYS

@@ -24,6 +24,10 @@ class Metrics:
         )
         self.set_aside = Counter("fairdice_logs_set_aside", "Logs found damaged.", registry=registry)
         self.rollbacks = Counter("fairdice_rollbacks", "Proofs that the database lost commits.", registry=registry)
+        self.webhook_backlog = Gauge(
+            "fairdice_webhook_backlog", "Webhooks not yet delivered, over all nodes.", registry=registry
+        )
+        self.webhook_tries = Counter("fairdice_webhook_tries", "By outcome.", ["outcome"], registry=registry)
         self._events = Counter("fairdice_events", "Events offered to the database.", registry=registry)
         self._lost = Counter("fairdice_lost_races", "Appends that another node got to first.", registry=registry)
         self._commits = Histogram(

@@ -21,9 +21,11 @@ from .access.admission import Admission
 from .access.grants import Grants
 from .access.guests import Guests
 from .access.holders import Holders
+from .access.listings import Listings
 from .access.pairing import Queue
 from .access.quota import OpenTableQuota
 from .access.reading import Reading
+from .access.site_calls import SiteCalls
 from .access.tickets import TicketChecker
 from .beacons import Relays
 from .config import CannotStart, Config
@@ -38,6 +40,7 @@ from .rooms.needs import Needs
 from .rooms.pending import Pending
 from .rooms.publisher import Publisher
 from .rooms.registry import Rooms
+from .rooms.reports import Reporter
 from .rooms.rollback import Rollbacks
 from .rooms.room import OpenRoom, open_room
 from .sockets.connection import Connection, Sockets
@@ -48,9 +51,13 @@ from .storage.clock import HouseClock
 from .storage.committer import Committer
 from .storage.keys import Keys, key_file
 from .storage.opening import open_store
+from .storage.sites import SiteStore
+from .web.api.operations import Operations
+from .web.api.routes import Api
 from .web.app import make_app
 from .web.downloads import Downloads
 from .web.http_connection import HttpConnection, HttpService
+from .web.webhooks import Webhooks
 
 logger = logging.getLogger(__name__)
 
@@ -75,6 +82,9 @@ class Server:
         self.gate = Gate(config)
         self.tickets = TicketChecker(config.ticket_secret, config.ticket_key_files, self.clock.reference_seconds)
         self.metrics = Metrics()
+        hook = config.webhook, config.webhook_secret
+        self._webhooks = None if hook == (None, None) else Webhooks(*hook, self.clock, self.metrics)
+        self._reporter = Reporter(sends_webhooks=self._webhooks is not None)
         self._open_room: OpenRoom = open_room
         self._pacer = Pacer()
         self._loops: list[Callable[[], Coroutine[Any, Any, None]]] = [self._keep_connections]
@@ -159,16 +169,20 @@ class Server:
         metrics.ready.set_function(lambda: self.trouble() is None)
         metrics.clock_error.labels("machine").set_function(lambda: self.clock.local_error / 1000)
         metrics.clock_error.labels("reference").set_function(lambda: self.clock.reference_error / 1000)
-        return Publisher(store, self.keys, committer, pending, rooms, attendance, backlogs, metrics, text_frames)
+        return Publisher(
+            store, self.keys, committer, pending, rooms, attendance, backlogs, self._reporter, metrics, text_frames
+        )
 
     def _build_access_and_sockets(self) -> None:
         config, store, keys, committer = self.config, self.store, self.keys, self.committer
         pending, rooms, attendance, metrics = self.pending, self.rooms, self._attendance, self.metrics
         grants = Grants(store, committer, pending)
-        reading = Reading(config, rooms, grants, self.tickets)
+        sites = SiteStore(store)
+        listings = Listings(sites, rooms, pending, grants, self._reporter)
+        reading = Reading(config, rooms, grants, self.tickets, listings)
         queue = self.queue = Queue(rooms, pending)
         rollbacks = Rollbacks(store, pending, rooms, metrics)
-        holders = Holders(rooms, pending, attendance, rollbacks, grants, reading, self.tickets)
+        holders = Holders(rooms, pending, attendance, rollbacks, grants, reading, self.tickets, listings)
         quota = OpenTableQuota(store, keys, committer)
         guests = Guests(config, quota, committer, pending, rooms, attendance, grants, reading, queue, holders)
         self._admission = Admission(config, committer, attendance, self._commands, reading, queue, holders, guests)
@@ -177,8 +191,14 @@ class Server:
         self.sockets = Sockets(config, self.gate, committer, metrics, services, hello)
         metrics.connections.set_function(self.sockets.connections.__len__)
         downloads = Downloads(store, keys, committer, pending, rooms, reading, self._pacer)
-        app = make_app(config, store, keys, self.gate, metrics, downloads, self.trouble)
+        calls = SiteCalls(sites, committer, pending, rooms, self._commands, listings)
+        api = Api(Operations(calls, downloads), self.tickets, metrics)
+        app = make_app(config, store, keys, self.gate, metrics, downloads, api, self.trouble)
         self.http = HttpService(app, self.sockets.accept, config, self.gate, self._pacer)
+        if config.takes_tickets:
+            self._loops.append(listings.keep_sweeping)
+        if self._webhooks:
+            self._loops.append(partial(self._webhooks.keep_delivering, sites))
         if store.shared:
             self._build_cluster()
 

@@ -171,9 +171,11 @@ async def test_a_host_rolls_and_ends_and_the_seats_check(site, cli, tmp_path):
         assert host.table.closed.reason == "aborted"
 
 
-async def test_a_spectators_ticket_gives_no_say(site):
-    wire = await Wire.dial(site.url)
-    assert (await wire.open("enter", ticket=ticket(role="spectator", settings=HOSTED)))["seat"] is None
+async def test_a_spectators_ticket_opens_nothing_and_gives_no_say(site):
+    wire, text = await Wire.dial(site.url), ticket(role="spectator", settings=HOSTED)
+    assert (await refusal(site.url, text))[0] == "unknown_table" and not site.server.rooms.live
+    await refusal(site.url, ticket(settings=HOSTED))
+    assert (await wire.open("enter", ticket=text))["seat"] is None
     assert await wire.refusal("leave", game=1, step=4) == "not_seated"
 
 

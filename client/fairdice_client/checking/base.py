@@ -84,8 +84,8 @@ class LogChecker[M: LogState]:
     @property
     def is_seatless(self) -> bool:
         """Whether this client asked to follow the log without a seat, as a spectator or a host does."""
-        opening = self.agreement.opening
-        return isinstance(opening, Watch) or (isinstance(opening, Enter) and self.agreement.seat is None)
+        opening, seat, player_id = self.agreement.opening, self.agreement.seat, self.agreement.player_id
+        return isinstance(opening, Watch) or (isinstance(opening, Enter) and seat is None and player_id is None)
 
     @property
     def step(self) -> int:

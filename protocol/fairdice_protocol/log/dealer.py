@@ -91,6 +91,11 @@ class LogDealer[M: LogState](ABC):
             return until - since
         return 0
 
+    def start_clocks(self, now: int) -> None:
+        """A pause of no length marks the end of a wait for the players."""
+        n, at = self._stamp(now)
+        self._append(Paused(n, at, at))
+
     @abstractmethod
     def _append(self, event: Event) -> None:
         """Appends the event, and then all that the house owes because of it."""

@@ -1,10 +1,12 @@
 """Admits those whose place is fixed already: by a token, by a token that they take over from, or by a ticket."""
 
-from itertools import zip_longest
+from functools import partial
 
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.requests import Claim
 from fairdice_protocol.messages import Enter, Resume
+from fairdice_protocol.table.kind import TABLE
+from fairdice_protocol.table.state import Table
 from fairdice_protocol.tickets import Ticket
 
 from ..roles import HOST, SPECTATOR, Role, Seat
@@ -14,6 +16,7 @@ from ..rooms.registry import Rooms
 from ..rooms.rollback import Rollbacks
 from ..rooms.room import Room
 from .grants import Grants, digest_of, holder_digest
+from .listings import Listings
 from .locks import Locks
 from .reading import Reading
 from .tickets import TicketChecker
@@ -33,6 +36,7 @@ class Holders:
         grants: Grants,
         reading: Reading,
         tickets: TicketChecker,
+        listings: Listings,
     ) -> None:
         self._rooms = rooms
         self._pending = pending
@@ -41,6 +45,7 @@ class Holders:
         self._grants = grants
         self._reading = reading
         self._tickets = tickets
+        self._listings = listings
         self._table_locks = Locks()
 
     async def resume(self, visitor: Visitor, claim: Claim) -> bool:
@@ -82,42 +87,24 @@ class Holders:
 
     async def admit_bearer(self, visitor: Visitor, opening: Enter) -> None:
         ticket = self._tickets.check(opening.ticket)
-        room = await self._room_of(visitor, ticket)
-        if ticket.seat is None:
+        downloads = visitor.caller.viewing if ticket.role == "spectator" else visitor.caller.playing
+        room, _ = await self._listings.room_of(ticket, partial(self._reading.load_and_charge, downloads))
+        if (seat := ticket.seat if ticket.players else _seat_by_the_log(ticket, room)) is None:
             await self._hand_over(visitor, room, opening.token, HOST if ticket.role == "host" else SPECTATOR)
             return
-        async with self._table_locks[room.id, ticket.seat]:
+        async with self._table_locks[room.id, seat]:
             holders = 0
-            while await self._grants.find(holder_digest(room.id, ticket.seat, holders)):
+            while await self._grants.find(holder_digest(room.id, seat, holders)):
                 holders += 1
             if holders and not opening.take_over:
                 raise RuleError(Code.SEAT_TAKEN, "another device holds this seat; resume there, or take it over")
-            await self._hand_over(visitor, room, opening.token, Seat(ticket.seat, holders))
+            await self._hand_over(visitor, room, opening.token, Seat(seat, holders))
 
     async def _check_still_holds(self, table_id: str, role: Role) -> None:
         if isinstance(role, Seat) and await self._grants.find(
             holder_digest(table_id, role.number, role.earlier_holders + 1)
         ):
             raise RuleError(Code.REPLACED, "another device has taken this seat over")
-
-    async def _room_of(self, visitor: Visitor, ticket: Ticket) -> Room:
-        """The first ticket opens it and seats everyone."""
-        terms = digest_of("terms", " ".join([ticket.table_id, ticket.terms.digest(), *ticket.player_ids]))
-        downloads = visitor.caller.viewing if ticket.role == "spectator" else visitor.caller.playing
-        async with self._table_locks[ticket.table_id]:
-            try:
-                room = await self._reading.load_and_charge(downloads, ticket.table_id)
-            except RuleError as error:
-                if error.code is not Code.UNKNOWN_TABLE:
-                    raise
-                room, dealer = self._rooms.open(ticket.terms, ticket.table_id)
-                for player_id, name in zip_longest(ticket.player_ids, ticket.names, fillvalue=""):
-                    dealer.seat(player_id, name, dealer.state.now)
-                self._pending.grant(room, digest_of("ticketed", room.id), SPECTATOR)
-                self._pending.grant(room, terms, SPECTATOR)
-            if not await self._grants.find(terms):
-                raise RuleError(Code.TICKET_DISAGREES, "that table exists with other settings or other players")
-            return room
 
     async def _hand_over(self, visitor: Visitor, room: Room, token: str, role: Role) -> None:
         if isinstance(role, Seat) and role.earlier_holders >= _MOST_HOLDERS:
@@ -128,3 +115,16 @@ class Holders:
                 self._pending.grant(room, holder_digest(room.id, *role), Seat(role.number))
             self._pending.grant(room, digest_of("token", token), role)
         visitor.enter(room, role)
+
+
+def _seat_by_the_log(ticket: Ticket, room: Room) -> int | None:
+    """For a ticket without `players`."""
+    if room.kind is not TABLE:
+        raise RuleError(Code.BAD_TICKET, "a ticket for a scene needs `scene` and `players`")
+    table = Table.as_seated(iter(room.log.events))
+    ids = [player.player_id for player in table.players]
+    if ticket.role == "host" and not table.hosted:
+        raise RuleError(Code.TICKET_DISAGREES, "that table has no host")
+    if ticket.player_id and ticket.player_id not in ids:
+        raise RuleError(Code.TICKET_DISAGREES, "the ticket's `sub` is not one of that table's players")
+    return ids.index(ticket.player_id) if ticket.player_id else None

@@ -9,6 +9,7 @@ from ..rooms.registry import Rooms
 from ..rooms.room import Room
 from .addresses import Caller, DownloadAllowance
 from .grants import Grants, digest_of
+from .listings import Listings
 from .tickets import TicketChecker
 
 SEEN_ALL = sys.maxsize  # For a caller who will be sent none of the log.
@@ -17,11 +18,14 @@ _FEW_EVENTS, _FEW_BYTES = 256, 32 << 10  # A seat that has missed no more may re
 
 
 class Reading:
-    def __init__(self, config: Config, rooms: Rooms, grants: Grants, tickets: TicketChecker) -> None:
+    def __init__(
+        self, config: Config, rooms: Rooms, grants: Grants, tickets: TicketChecker, listings: Listings
+    ) -> None:
         self._config = config
         self._rooms = rooms
         self._grants = grants
         self._tickets = tickets
+        self._listings = listings
 
     def check_guests(self) -> None:
         if not self._config.admits_guests:
@@ -29,7 +33,9 @@ class Reading:
 
     async def as_spectator(self, caller: Caller, table_id: str, ticket: str | None, seen: int = 0) -> Room:
         """A site's table ids can be guessed, so its tables are shown only to the bearers of its tickets."""
-        if ticket is not None and self._config.takes_tickets and self._tickets.check(ticket).table_id == table_id:
+        claims = self._tickets.check(ticket) if ticket is not None and self._config.takes_tickets else None
+        if claims and claims.table_id == table_id:
+            await self._listings.check_issuer(claims)
             return await self.load_and_charge(caller.viewing, table_id, seen)
         self.check_guests()
         room = await self.load_and_charge(caller.viewing, table_id, seen)  # First, or a ticket could open it meanwhile.

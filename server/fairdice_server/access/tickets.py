@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Annotated
 
 import jwt
 import msgspec
@@ -23,6 +24,11 @@ class _Validity(msgspec.Struct):
     aud: str | list[str] = AUDIENCE
 
 
+class _Bearer(msgspec.Struct):
+    iss: Annotated[str, msgspec.Meta(min_length=1)]
+    role: str
+
+
 class TicketChecker:
     def __init__(self, secret: bytes | None, key_files: Sequence[bytes], now: Callable[[], float] = time.time) -> None:
         """`now` gives seconds since 1970."""
@@ -32,14 +38,24 @@ class TicketChecker:
         self._now = now
 
     def check(self, text: str) -> Ticket:
+        return self._claims(text, Ticket, "ticket")
+
+    def check_site(self, text: str) -> str:
+        """Gives the issuer of a site's own token."""
+        bearer = self._claims(text, _Bearer, "token")
+        if bearer.role != "site":
+            raise RuleError(Code.NOT_ALLOWED, "the API takes only a token whose `role` is 'site', never a ticket")
+        return bearer.iss
+
+    def _claims[T](self, text: str, kind: type[T], name: str) -> T:
         if not self._keys:
             raise RuleError(Code.BAD_TICKET, "this house takes no tickets")
         try:
             claims = self._signed_claims(text)
             self._check_validity(msgspec.json.decode(claims, type=_Validity, strict=False))
-            return msgspec.json.decode(claims, type=Ticket)
+            return msgspec.json.decode(claims, type=kind)
         except (jwt.PyJWTError, ValueError, TypeError, RecursionError) as error:
-            raise RuleError(Code.BAD_TICKET, f"the ticket is not valid: {in_words(error)}") from None
+            raise RuleError(Code.BAD_TICKET, f"the {name} is not valid: {in_words(error)}") from None
 
     def _signed_claims(self, text: str) -> bytes:
         header = JWS.get_unverified_header(text)

@@ -69,6 +69,8 @@ class Attendance:
             if other:
                 other.give_way()
             self._fair_time.returned(room, seat)
+            if room.start_by and room.dealer:
+                self._fair_time.watch_start(room, room.dealer, self._committer.now())
         self._pending.mark_stale(room)
         self._pending.after_commit(room, partial(self._welcome, listener, seen, welcomed), retry)
 

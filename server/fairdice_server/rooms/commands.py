@@ -34,8 +34,8 @@ class Commands:
         try:
             if dealer is None:
                 raise RuleError(Code.TABLE_CLOSED, "the table has closed")
-            if room.cut_off is not EMPTY:
-                self._fair_time.give_back(room, now)
+            if room.cut_off is not EMPTY or room.start_by:
+                self._fair_time.before_command(room, dealer, now)
             if room.stored >= self._half_full or dealer.state.size:
                 self._check_space(room, dealer, listener.seat)
             revision = dealer.revision
@@ -50,6 +50,20 @@ class Commands:
         if self._pending.shared:
             self._pending.after_commit(room, None, partial(self._submit_again, listener, command))
         return command.cost if dealer.revision == revision else command.cost + dealer.surcharge(command)
+
+    def decide_for_host(self, room: Room, dealer: Dealer, command: LogCommand) -> None:
+        """For a host that has no connection. The caller waits for the commit, and decides again if it is lost."""
+        now = self._committer.decision_time()
+        try:
+            self._fair_time.before_command(room, dealer, now)
+            self._check_space(room, dealer, None)
+            dealer.decide(None, command, now)
+        except RuleError:
+            raise
+        except Exception as error:
+            self._rooms.set_aside(room, error)
+            raise RuleError(Code.UNAVAILABLE, "this table has been set aside") from None
+        self._pending.changed(room)
 
     def ask(self, listener: Listener, question: Question) -> None:
         """The answer waits for the commit, since it may tell of events that are not yet stored."""

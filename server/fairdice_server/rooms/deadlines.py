@@ -89,8 +89,10 @@ class Deadlines:
     def _check(self, room: Room, dealer: Dealer, now: int) -> None:
         if room.tagged < room.stored and now >= dealer.state.now + TAG_INTERVAL_MS:
             self._backlogs.send_tag(room, now)
+        if room.start_by:
+            self._fair_time.watch_start(room, dealer, now)
         deadline = dealer.state.deadline
-        if deadline is not None and deadline <= now:
+        if deadline is not None and deadline <= now and room.start_by <= now:
             self._enforce(room, dealer, now)
         elif dealer.need:
             if self._needs.meet(dealer, now):

@@ -19,8 +19,9 @@ from fairdice_protocol.messages import Time
 from ..metrics import Metrics
 from ..storage.base import STALL_MS, RemoteSeat
 from ..storage.committer import Committer
+from . import start
 from .pending import Pending
-from .room import EMPTY, Room
+from .room import EMPTY, Dealer, Room
 
 _LEAST_MS = 100  # Less is not worth an event, and refused commands could otherwise fill a log with them.
 
@@ -45,11 +46,30 @@ class FairTime:
             if seat in state.waiting and until - max(since, state.now) >= _LEAST_MS:
                 spans.append((since, until))
         for since, until in _merged(spans):
-            if since < (state.deadline or 0) and (given := dealer.pause(since, until)):
+            if since >= max(state.deadline or 0, room.start_by):
+                continue
+            if room.start_by and start.pause(room, dealer, since):
+                self._pending.changed(room)
+            if given := dealer.pause(since, until):
+                start.follow(room, ())
                 self._pending.changed(room)
                 self._pending.after_commit(room, partial(self._metrics.time_given_back.inc, given / 1000))
         if room.cut_off:
             self._keep_cut_off(room, room.cut_off, now)
+
+    def before_command(self, room: Room, dealer: Dealer, now: int) -> None:
+        """For a room that has a cut-off seat, or whose clocks have not started."""
+        self.give_back(room, now)
+        if room.start_by and (
+            start.start_if_both_are_there(room, dealer, now)
+            or (now - dealer.state.now >= _LEAST_MS and start.pause(room, dealer, now))
+        ):
+            self._pending.changed(room)
+
+    def watch_start(self, room: Room, dealer: Dealer, now: int) -> None:
+        """For a room whose clocks have not started."""
+        if start.start_if_both_are_there(room, dealer, now) or start.keep_waiting(room, dealer, now):
+            self._pending.changed(room)
 
     def expire(self, room: Room, now: int) -> None:
         """Starts the clocks of cut-off seats whose grace has run out."""
@@ -91,6 +111,8 @@ class FairTime:
     def time_notice(self, room: Room | None) -> Time:
         if self._committer.failing:
             return Time(self._committer.committed_at, stopped=True)
+        if room and room.dealer and self._now() < room.start_by:
+            return Time(room.dealer.state.now, stopped=True)
         if room and room.dealer and room.cut_off:
             state = room.dealer.state
             if began := [room.cut_off[seat] for seat in state.waiting if seat in room.cut_off]:

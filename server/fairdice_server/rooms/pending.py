@@ -68,5 +68,5 @@ class Pending:
         """Throws away all that was decided in the room and not yet handed to the store."""
         room.epoch += 1
         self.forget_grants(room.grants)
-        room.grants = {}
+        room.grants, room.report = {}, None
         self._changed.pop(room, None)

@@ -12,6 +12,7 @@ from .attendance import Attendance
 from .backlog import Backlogs
 from .pending import Pending
 from .registry import LONG_LOG, Rooms
+from .reports import Reporter
 from .room import Room
 
 logger = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ class Publisher:
         rooms: Rooms,
         attendance: Attendance,
         backlogs: Backlogs,
+        reporter: Reporter,
         metrics: Metrics,
         frame: Callable[[list[bytes]], bytes],
     ) -> None:
@@ -40,6 +42,7 @@ class Publisher:
         self._rooms = rooms
         self._attendance = attendance
         self._backlogs = backlogs
+        self._reporter = reporter
         self._metrics = metrics
         self._frame = frame
         self._collected: list[Room] = []
@@ -53,7 +56,10 @@ class Publisher:
             dealer, first = room.dealer, room.stored
             events = room.log.events[first:]
             try:
-                if shared or room.grants or room.is_leaving or (dealer and dealer.revision != room.stored_revision):
+                if room.listing:
+                    self._reporter.note_new_events(room, room.listing)
+                is_revised = dealer and dealer.revision != room.stored_revision
+                if shared or is_revised or room.grants or room.report or room.is_leaving:
                     batch.attachments[room.id] = self._attachments(room, has_events=bool(events))
                 if dealer and events:
                     if (end := first + len(events)) // LONG_LOG != first // LONG_LOG:
@@ -124,6 +130,7 @@ class Publisher:
                 attached.secrets = self._keys.encrypt(room.id, secrets)
             attached.proofs, attached.counters = dealer.products(room.stored)
         attached.grants, room.grants = room.grants, {}
+        attached.report, room.report = room.report, None
         return attached
 
     async def _reload(self, rooms: Collection[Room]) -> None:

@@ -9,10 +9,13 @@ from functools import partial
 from itertools import batched
 from weakref import WeakValueDictionary
 
+import msgspec
+
 from fairdice_protocol.kinds import kind_for, kind_of
 from fairdice_protocol.log.digest import Log, heading_of
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.kind import HousePolicy
+from fairdice_protocol.site import Listing, milliseconds
 
 from ..metrics import Metrics
 from ..pacer import Pacer
@@ -20,6 +23,7 @@ from ..storage.base import Store, Stored
 from ..storage.batching import BatchedReader
 from ..storage.committer import Committer
 from ..storage.keys import Keys
+from . import start
 from .backlog import Backlogs
 from .fair_time import FairTime
 from .pending import Pending
@@ -31,6 +35,13 @@ logger = logging.getLogger(__name__)
 LONG_LOG = 2048  # Events. From here on, a dealer works ahead on the log's ending.
 _REPLAYED_AT_A_TIME = 128
 _DAMAGED = Code.UNAVAILABLE, "this table is damaged in the house's database"
+
+
+class Archived(RuleError):
+    """Not `unknown_table`, for which a client that saw the log would accuse the house."""
+
+    def __init__(self) -> None:
+        super().__init__(Code.TABLE_CLOSED, "this table has closed, and the house's operator has archived its record")
 
 
 class Rooms:
@@ -53,6 +64,7 @@ class Rooms:
         self._closed: WeakValueDictionary[str, Room] = WeakValueDictionary()  # Kept while someone is reading.
         self._loading: dict[str, asyncio.Task[Room]] = {}
         self._reader = BatchedReader[str, Stored](lambda ids: store.read(dict.fromkeys(ids, 0)))
+        self._pruned = BatchedReader[str, bool](store.read_pruned)
         self._taggers = {public: Tagger(keys.tag_key(public)) for public in keys.by_public}
         self._keys = keys
         self._policy = policy
@@ -120,6 +132,7 @@ class Rooms:
             self.set_aside(room, error)
             return
         room.learn_of(stored.take_overs)
+        start.follow(room, stored.events)
         room.stored = len(room.log.events)
         self._backlogs.send_to_all(room)
         if not stored.is_open:
@@ -173,6 +186,8 @@ class Rooms:
     async def _load(self, table_id: str) -> Room:
         try:
             stored = await self._reader.get(table_id)
+            if stored is None and await self._pruned.get(table_id):
+                raise Archived
             try:
                 room = stored and await self._replay(stored)
             except Exception as error:
@@ -219,6 +234,9 @@ class Rooms:
         room.tagger, room.stored_revision = self._taggers[room.key.public], -1
         room.learn_of(stored.take_overs)
         room.stored = len(stored.events)
+        room.listing = listing = msgspec.json.decode(stored.listing, type=Listing) if stored.listing else None
+        room.start_by = milliseconds(listing.start_by) if listing and listing.start_by and room.dealer else 0
+        start.follow(room, stored.events)
         (self.live if room.dealer else self._closed)[room.id] = room
         self._backlogs.send_to_all(room)
         if stored.ordered:

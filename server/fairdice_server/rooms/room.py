@@ -12,9 +12,10 @@ from fairdice_protocol.log.signing import HouseKey, Receipt
 from fairdice_protocol.log.state import LogState
 from fairdice_protocol.log.wire import Message
 from fairdice_protocol.messages import Presence
+from fairdice_protocol.site import Listing
 
 from ..roles import Role, Seat
-from ..storage.base import NEVER, Grant, RemoteSeat
+from ..storage.base import NEVER, Grant, RemoteSeat, Report
 from .tags import TAG_INTERVAL_MS, Tagger, time_of
 
 type Dealer = LogDealer[LogState]
@@ -67,9 +68,9 @@ class Listener:
 
 class Room:
     __slots__ = (
-        "__weakref__", "cut_off", "dealer", "epoch", "grants", "id", "is_leaving", "key", "kind", "listeners", "log",
-        "looked_up_at", "opener", "remote_seats", "seats", "stored", "stored_revision", "tag_due_at", "tagged",
-        "tagger", "take_overs", "used_at",
+        "__weakref__", "cut_off", "dealer", "epoch", "grants", "id", "is_leaving", "key", "kind", "listeners",
+        "listing", "log", "looked_up_at", "opener", "remote_seats", "report", "seats", "start_by", "stored",
+        "stored_revision", "tag_due_at", "tagged", "tagger", "take_overs", "used_at",
     )  # fmt: skip
 
     tagger: Tagger
@@ -91,6 +92,9 @@ class Room:
         self.tagged = self.tag_due_at = 0  # The length that the latest tag covers, and when another may be sent.
         self.used_at = 0
         self.is_leaving = False  # About to leave memory.
+        self.listing: Listing | None = None  # Of a site's table.
+        self.report: Report | None = None  # For its site, and not yet handed to the store.
+        self.start_by = 0  # Set while its clocks wait for both players, which they do until this time.
         # As last read from a shared store:
         self.take_overs: tuple[int, ...] = ()
         self.remote_seats: Mapping[int, RemoteSeat] = EMPTY  # Those at other nodes that are serving.
@@ -101,7 +105,7 @@ class Room:
         """When it needs attention even if nobody is connected."""
         if self.dealer is None:
             return NEVER
-        return need.due if (need := self.dealer.need) else self.dealer.state.deadline or NEVER
+        return need.due if (need := self.dealer.need) else max(self.dealer.state.deadline or NEVER, self.start_by)
 
     @property
     def is_in_play(self) -> bool:

@@ -14,6 +14,7 @@ HAS_A_DEADLINE = f"coalesce(wake_at, 0) < {NEVER}"
 COUNT_UNORDERED = f"SELECT count(*) FILTER (WHERE {HAS_A_DEADLINE}), count(*) FROM open_tables WHERE ordered = 0"
 PER_HOLDER = 100  # In `passes.seat`, added for each token that held the seat before.
 _UNSEATED = {SPECTATOR: -1, HOST: -2}  # Also in that column.
+LOGS_AT_A_TIME = 20  # Of those that are pruned in one transaction.
 MOVED = "moved"  # The setting that marks a database whose open tables go on in another.
 
 # A log's id, the number of the first new event (which is the head that the writer expects), and the events.
@@ -30,6 +31,10 @@ RELATIONS = {
     "proofs": ("game_id", "proof"),
     "counters": ("name", "value"),
     "outages": ("since", "until"),
+    "listings": ("table_id", "issuer", "player0", "player1", "at", "document"),
+    "results": ("position", "table_id", "issuer", "player0", "player1", "at", "document"),
+    "webhooks": ("id", "body", "due_at", "tries"),
+    "pruned": ("table_id",),
 }
 
 
@@ -51,6 +56,25 @@ class Grant(NamedTuple):
         return self.table_id, code
 
 
+class SiteRow(NamedTuple):
+    """In `listings`, an open table's listing. In `results`, a closed one's summary. The other texts are UUIDs."""
+
+    table_id: str
+    issuer: str
+    player0: str
+    player1: str
+    at: int
+    document: bytes
+
+
+class Report(NamedTuple):
+    """What a site is to learn of one of its tables. A result takes the place of the table's listing."""
+
+    listing: SiteRow | None = None
+    result: SiteRow | None = None
+    webhook: tuple[str, bytes] | None = None  # Its id and its body.
+
+
 @dataclass(slots=True)
 class Attachments:
     """All that is stored with one log's append, or not at all."""
@@ -64,6 +88,7 @@ class Attachments:
     proofs: dict[str, bytes] = field(default_factory=dict)
     counters: Counter[str] = field(default_factory=Counter)  # To be added to the stored ones.
     take_overs: int = 0  # How many the writer knows of. If a shared store has more, the append is lost.
+    report: Report | None = None
 
 
 @dataclass(slots=True)
@@ -106,6 +131,7 @@ class Stored(NamedTuple):
     ordered: bool  # The operator wants it ended.
     take_overs: tuple[int, ...] = ()  # From a shared store: a seat for each time that one was taken over, ever.
     attended: bool = False  # From SQLite: it was in memory when the last server stopped, so players were at it.
+    listing: bytes | None = None  # Of a site's open table, if the log was read from its start.
 
 
 class StoreFailed(Exception):
@@ -120,6 +146,15 @@ class Store(Protocol):
 
     async def read(self, firsts: Mapping[str, int]) -> dict[str, Stored]:
         """Each of those logs that has events from that number on."""
+
+    async def query(self, sql: str, *parameters: object) -> list[Any]:
+        """Reads with SQL that both kinds of database understand. Its parameters are $1, $2 and so on."""
+
+    async def change(self, sql: str, *parameters: object) -> list[Any]:
+        """The same, for one statement that writes."""
+
+    async def read_pruned(self, table_ids: Collection[str]) -> dict[str, bool]:
+        """True for each of those logs that has been archived."""
 
     async def read_grants(self, digests: Collection[bytes]) -> dict[bytes, Grant]: ...
 
@@ -144,6 +179,12 @@ class Store(Protocol):
 
     async def order_ended(self, table_ids: Collection[str]) -> None: ...
 
+    def closed_logs(self) -> AsyncIterator[list[str]]:
+        """The ids of the logs that are not open, a few at a time. Some may turn out to be open or archived."""
+
+    async def prune(self, table_ids: Collection[str], game_ids: Collection[str]) -> None:
+        """Deletes those closed logs and those games' proofs. The logs' ids stay used."""
+
     async def outages(self) -> list[tuple[int, int]]:
         """The latest thousand spans in which no node was serving, oldest first."""
 
@@ -159,3 +200,13 @@ class Store(Protocol):
         """All of it or none, into an empty database."""
 
     async def close(self) -> None: ...
+
+
+async def closed_logs_in_segments(store: Store) -> AsyncIterator[list[str]]:
+    sql = f"""
+        SELECT table_id FROM segments s WHERE first = 0 AND table_id > $1
+        AND NOT EXISTS (SELECT 1 FROM open_tables o WHERE o.table_id = s.table_id) ORDER BY 1 LIMIT {LOGS_AT_A_TIME}
+    """
+    table_ids = [""]
+    while table_ids := [table_id for (table_id,) in await store.query(sql, table_ids[-1])]:
+        yield table_ids

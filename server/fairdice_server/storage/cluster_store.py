@@ -6,8 +6,9 @@ from typing import Any
 import asyncpg
 
 from .base import STALL_MS
-from .postgres import PostgresStore, columns, notifying
+from .postgres import PostgresStore, columns
 from .postgres_connection import connect, reporting
+from .postgres_statements import notifying
 
 _LOBBY = "fairdice_lobby"  # The channel on which a node says that its waiting players have changed.
 _DAY_MS = 24 * 3600 * 1000

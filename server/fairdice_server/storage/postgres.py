@@ -22,7 +22,6 @@ from ..config import CannotStart
 from .base import (
     COUNT_UNORDERED,
     HAS_A_DEADLINE,
-    PER_HOLDER,
     RELATIONS,
     STALL_MS,
     Batch,
@@ -30,104 +29,18 @@ from .base import (
     Grant,
     Outcome,
     RemoteSeat,
+    Report,
     Rows,
     Stored,
     StoreFailed,
+    closed_logs_in_segments,
 )
 from .postgres_connection import TIMEOUT_SECONDS, open_pool, reporting
+from .postgres_statements import ALIVE, COMMIT, COMMIT_WITH_REPORTS, NOTE_OUTAGE, PROCESS_DIGITS, READ, READ_CLOCK
 from .schemas import POSTGRES, pending
 
-_PROCESS_DIGITS = 16  # A node's names all begin with the same so many.
-_IDS_IN_A_NOTICE = 200  # A payload has at most 8,000 bytes.
-_ALIVE_MS = STALL_MS + 1000
 _ROWS_AT_A_TIME = 500
 _MIGRATION_LOCK = int.from_bytes(b"fairdice")
-
-
-def notifying(topic: str, table_ids: str) -> str:
-    """SQL that tells each other node which of those logs it follows. This node's name is $1."""
-    return f"""
-        SELECT count(pg_notify('fairdice_' || process, '{topic} ' || ids)) FROM (
-            SELECT process, string_agg(table_id, ' ') AS ids FROM (
-                SELECT left(node, {_PROCESS_DIGITS}) AS process, table_id, row_number() OVER () AS place
-                FROM followers WHERE table_id = ANY ({table_ids}) AND NOT starts_with(node, left($1, {_PROCESS_DIGITS}))
-            ) followed GROUP BY process, place / {_IDS_IN_A_NOTICE}
-        ) notices
-    """
-
-
-_ALIVE = "alive_until > now()"
-_WALL_CLOCK = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
-# $1, $2: this node's name and the time. $3-5: appends. $6-11, $22: each log's attachments. $12-14: grants.
-# $15-17: proofs. $18-20: counts. $21, $23: the name and time of this node's last heartbeat, which must still be there.
-_COMMIT = f"""
-    WITH intact AS MATERIALIZED (
-        SELECT $23::bigint = 0 OR EXISTS (SELECT FROM nodes WHERE node = $21 AND at >= $23)
-    ), locked AS MATERIALIZED (
-        SELECT table_id, take_overs FROM open_tables WHERE table_id = ANY ($6) ORDER BY 1 FOR UPDATE
-    ), unaware AS (
-        SELECT table_id FROM locked JOIN unnest($6::text[], $22::integer[]) AS k (table_id, known) USING (table_id)
-        WHERE take_overs > known
-    ), won AS (
-        INSERT INTO segments SELECT * FROM unnest($3::text[], $4::integer[], $5::bytea[]) AS s (table_id, first, events)
-        WHERE table_id NOT IN (SELECT table_id FROM unaware) AND (TABLE intact) ORDER BY 1
-        ON CONFLICT DO NOTHING RETURNING table_id
-    ), attached AS (
-        SELECT * FROM unnest($6::text[], $7::integer[], $8::bigint[], $9::boolean[], $10::bytea[], $11::bytea[])
-            AS d (table_id, first, wake_at, over, opener, sealed)
-        WHERE table_id IN (SELECT table_id FROM won)
-    ), opened AS (
-        INSERT INTO open_tables (table_id, wake_at, opener)
-        SELECT table_id, wake_at, opener FROM attached WHERE NOT over
-        ON CONFLICT (table_id) DO UPDATE SET wake_at = excluded.wake_at
-    ), closed AS (
-        DELETE FROM open_tables WHERE table_id = ANY (ARRAY(SELECT table_id FROM attached WHERE over))
-    ), forgotten AS (
-        DELETE FROM secrets WHERE table_id = ANY (ARRAY(SELECT table_id FROM attached WHERE over))
-    ), kept AS (
-        INSERT INTO secrets SELECT table_id, first, sealed FROM attached WHERE sealed IS NOT NULL
-    ), issued AS (
-        INSERT INTO passes SELECT * FROM unnest($12::bytea[], $13::text[], $14::integer[]) AS p (digest, table_id, seat)
-        WHERE table_id IN (SELECT table_id FROM won) OR (table_id <> ALL ($3) AND (TABLE intact)) ORDER BY 1
-    ), proved AS (
-        INSERT INTO proofs SELECT game_id, proof FROM unnest($15::text[], $16::text[], $17::bytea[])
-            AS p (table_id, game_id, proof)
-        WHERE table_id IN (SELECT table_id FROM won)
-    ), counted AS (
-        INSERT INTO counters SELECT name, sum(value) FROM unnest($18::text[], $19::text[], $20::bigint[])
-            AS c (table_id, name, value)
-        WHERE table_id IN (SELECT table_id FROM won) GROUP BY name ORDER BY name
-        ON CONFLICT (name) DO UPDATE SET value = counters.value + excluded.value
-    ), beaten AS (
-        INSERT INTO nodes SELECT $1, $2, now() + interval '{_ALIVE_MS} milliseconds' WHERE (TABLE intact)
-        ON CONFLICT (node) DO UPDATE SET at = greatest(nodes.at, excluded.at), alive_until = excluded.alive_until
-    )
-    SELECT (SELECT count(*) FROM locked), -- First, so that every commit takes its locks in one order.
-        ARRAY(SELECT table_id FROM won), (TABLE intact), ({notifying("events", "ARRAY(SELECT table_id FROM won)")}),
-        {_WALL_CLOCK}, (SELECT coalesce(max(at), 0) FROM nodes)
-"""
-_NOTE_OUTAGE = f"""
-    INSERT INTO outages SELECT max(at), $1::bigint FROM nodes HAVING max(at) < $1::bigint - {STALL_MS}
-    ON CONFLICT (since) DO UPDATE SET until = greatest(outages.until, excluded.until)
-"""
-# A living node's clock has run on since its heartbeat, which was stored `_ALIVE_MS` before `alive_until`.
-_READ_CLOCK = f"""
-    SELECT {_WALL_CLOCK}, coalesce(max(at + CASE
-        WHEN alive_until BETWEEN now() AND now() + interval '{_ALIVE_MS} milliseconds'
-        THEN {_ALIVE_MS} - (extract(epoch FROM alive_until - now()) * 1000)::bigint ELSE 0 END), 0)
-    FROM nodes
-"""
-_READ = f"""
-    SELECT w.table_id, found.events,
-        ARRAY(SELECT sealed FROM secrets s WHERE s.table_id = w.table_id AND s.first >= w.first ORDER BY s.first),
-        (SELECT ordered FROM open_tables o WHERE o.table_id = w.table_id),
-        ARRAY(SELECT seat % {PER_HOLDER} FROM passes p WHERE p.table_id = w.table_id AND seat >= {PER_HOLDER})
-    FROM unnest($1::text[], $2::integer[]) AS w (table_id, first), LATERAL (
-        SELECT string_agg(events, E'\\n'::bytea ORDER BY s.first) AS events
-        FROM segments s WHERE s.table_id = w.table_id AND s.first >= w.first
-    ) found
-    WHERE found.events IS NOT NULL
-"""
 
 
 class PostgresStore:
@@ -135,7 +48,7 @@ class PostgresStore:
 
     def __init__(self, url: str, pool: asyncpg.Pool[Any]) -> None:
         self.url = url
-        self.node = secrets.token_hex(_PROCESS_DIGITS // 2)
+        self.node = secrets.token_hex(PROCESS_DIGITS // 2)
         self.channel = f"fairdice_{self.node}"  # On which other nodes send this one its notices.
         self._pool = pool
         self._heartbeat = 0  # Stored under the name `node`.
@@ -159,11 +72,13 @@ class PostgresStore:
             async with self._pool.acquire(timeout=TIMEOUT_SECONDS) as db:
                 return await db.fetch(sql, *parameters)
 
+    change = query
+
     async def commit(self, batch: Batch) -> Outcome:
         resumed, name = batch.at - self._heartbeat > STALL_MS, self.node
         if resumed:
-            await self.query(_NOTE_OUTAGE, batch.at)
-            name = f"{self.node[:_PROCESS_DIGITS]} {batch.at}"
+            await self.query(NOTE_OUTAGE, batch.at)
+            name = f"{self.node[:PROCESS_DIGITS]} {batch.at}"
         owners = {digest: table_id for table_id, one in batch.attachments.items() for digest in one.grants}
         lost = {key for key, one in batch.attachments.items() if any(owners[digest] != key for digest in one.grants)}
         while True:
@@ -184,11 +99,14 @@ class PostgresStore:
         return Outcome(lost | {key for key, _, _ in batch.appends}.difference(won), resumed, ClockReading(*clock))
 
     async def read(self, firsts: Mapping[str, int]) -> dict[str, Stored]:
-        rows = await self.query(_READ, list(firsts), list(firsts.values()))
+        rows = await self.query(READ, list(firsts), list(firsts.values()))
         return {
-            table_id: Stored(events.split(b"\n"), sealed, ordered is not None, bool(ordered), tuple(take_overs))
-            for table_id, events, sealed, ordered, take_overs in rows
+            key: Stored(events.split(b"\n"), sealed, ordered is not None, bool(ordered), tuple(seats), listing=listing)
+            for key, events, sealed, ordered, seats, listing in rows
         }
+
+    async def read_pruned(self, table_ids: Collection[str]) -> dict[str, bool]:
+        return dict(await self.query("SELECT table_id, true FROM pruned WHERE table_id = ANY ($1)", list(table_ids)))
 
     async def read_grants(self, digests: Collection[bytes]) -> dict[bytes, Grant]:
         rows = await self.query("SELECT digest, table_id, seat FROM passes WHERE digest = ANY ($1)", list(digests))
@@ -205,13 +123,13 @@ class PostgresStore:
         return found
 
     async def read_clock(self) -> ClockReading:
-        return ClockReading(*(await self.query(_READ_CLOCK))[0])
+        return ClockReading(*(await self.query(READ_CLOCK))[0])
 
     async def rewind_clock(self) -> bool:
         with reporting():
             async with self._pool.acquire() as db, db.transaction():
                 await db.execute("LOCK nodes")
-                in_use = f"SELECT FROM open_tables WHERE {HAS_A_DEADLINE} UNION SELECT FROM nodes WHERE {_ALIVE}"
+                in_use = f"SELECT FROM open_tables WHERE {HAS_A_DEADLINE} UNION SELECT FROM nodes WHERE {ALIVE}"
                 if await db.fetch(in_use):
                     return False
                 await db.execute("DELETE FROM outages; DELETE FROM presence; DELETE FROM nodes")
@@ -241,6 +159,17 @@ class PostgresStore:
         locked = "SELECT table_id FROM open_tables WHERE table_id = ANY ($1) ORDER BY 1 FOR UPDATE"  # As commits do.
         await self.query(f"UPDATE open_tables SET ordered = 1 WHERE table_id = ANY (ARRAY({locked}))", list(table_ids))
 
+    def closed_logs(self) -> AsyncIterator[list[str]]:
+        return closed_logs_in_segments(self)
+
+    async def prune(self, table_ids: Collection[str], game_ids: Collection[str]) -> None:
+        sql = """
+            WITH logs AS (DELETE FROM segments WHERE table_id = ANY ($1)),
+            games AS (DELETE FROM proofs WHERE game_id = ANY ($2))
+            INSERT INTO pruned SELECT unnest($1::text[]) ON CONFLICT DO NOTHING
+        """
+        await self.query(sql, list(table_ids), list(game_ids))
+
     async def outages(self) -> list[tuple[int, int]]:
         rows = await self.query("SELECT since, until FROM outages ORDER BY since DESC LIMIT 1000")
         return [(since, until) for since, until in reversed(rows)]
@@ -254,7 +183,7 @@ class PostgresStore:
             async with self._pool.acquire() as db, db.transaction():
                 await db.execute("LOCK house")
                 stored = {row[0]: row[1] for row in await db.fetch("SELECT name, value FROM house")}
-                if stored != before or await db.fetch(f"SELECT FROM nodes WHERE {_ALIVE}"):
+                if stored != before or await db.fetch(f"SELECT FROM nodes WHERE {ALIVE}"):
                     return False
                 await db.execute("DELETE FROM house")
                 await db.executemany("INSERT INTO house VALUES ($1, $2)", list(after.items()))
@@ -265,7 +194,8 @@ class PostgresStore:
             async with self._pool.acquire() as db, db.transaction(isolation="repeatable_read", readonly=True):
                 yield "heartbeat", [(await db.fetchval("SELECT coalesce(max(at), 0) FROM nodes"),)]
                 for name, names in RELATIONS.items():
-                    cursor = await db.cursor(f"SELECT {', '.join(names)} FROM {name}")
+                    order = "ORDER BY position" * (name == "results")  # Those that have none yet come last.
+                    cursor = await db.cursor(f"SELECT {', '.join(names)} FROM {name} {order}")
                     while rows := await cursor.fetch(_ROWS_AT_A_TIME):
                         yield name, [tuple(row) for row in rows]
 
@@ -288,8 +218,9 @@ class PostgresStore:
     async def _write(self, name: str, batch: Batch, left_out: set[str]) -> Any:
         appends = [(key, first, b"\n".join(events)) for key, first, events in batch.appends if key not in left_out]
         attached = [(key, one) for key, one in batch.attachments.items() if key not in left_out]
+        reports = [(key, one.report) for key, one in attached if one.report]
         (row,) = await self.query(
-            _COMMIT,
+            COMMIT_WITH_REPORTS if reports else COMMIT,
             name,
             batch.at,
             *columns(3, appends),
@@ -300,12 +231,21 @@ class PostgresStore:
             self.node,
             [one.take_overs for _, one in attached],
             self._heartbeat,
+            *(_report_columns(reports) if reports else ()),
         )
         return row
 
 
 def columns(count: int, rows: list[Any]) -> list[Any]:
     return list(zip(*rows, strict=True)) or [()] * count
+
+
+def _report_columns(reports: list[tuple[str, Report]]) -> list[Any]:
+    return [
+        *columns(6, [report.listing for _, report in reports if report.listing]),
+        *columns(6, [report.result for _, report in reports if report.result]),
+        *columns(3, [(key, *report.webhook) for key, report in reports if report.webhook]),
+    ]
 
 
 async def _migrate(db: Any, visiting: bool) -> None:

@@ -3,6 +3,19 @@
 from ..config import CannotStart
 from .base import PER_HOLDER
 
+_SITE_INDEXES = """
+    CREATE INDEX listings_by_issuer ON listings (issuer, at, table_id);
+    CREATE INDEX listings_by_player0 ON listings (player0, issuer, at, table_id);
+    CREATE INDEX listings_by_player1 ON listings (player1, issuer, at, table_id);
+    CREATE INDEX results_by_issuer ON results (issuer, position);
+    CREATE INDEX results_by_player0 ON results (player0, issuer, position);
+    CREATE INDEX results_by_player1 ON results (player1, issuer, position);
+    CREATE INDEX webhooks_by_time ON webhooks (due_at);
+"""
+# A result's position is at least the time in microseconds, so a cursor from before a restore skips no new result.
+POSITIONS_A_MS = 1000
+_NUMBERING_LOCK = int.from_bytes(b"results")
+
 SQLITE = {
     2: """
     CREATE TABLE journal (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, appends BLOB NOT NULL);
@@ -23,6 +36,19 @@ SQLITE = {
     CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE outages (since INTEGER PRIMARY KEY, until INTEGER NOT NULL);
     CREATE TABLE house (value TEXT NOT NULL, name TEXT NOT NULL);
+    """,
+    3: f"""
+    CREATE TABLE listings (
+        table_id TEXT PRIMARY KEY, issuer TEXT NOT NULL, player0 TEXT NOT NULL, player1 TEXT NOT NULL,
+        at INTEGER NOT NULL, document BLOB NOT NULL
+    );
+    CREATE TABLE results (
+        position INTEGER PRIMARY KEY, table_id TEXT NOT NULL UNIQUE, issuer TEXT NOT NULL, player0 TEXT NOT NULL,
+        player1 TEXT NOT NULL, at INTEGER NOT NULL, document BLOB NOT NULL
+    );
+    CREATE TABLE webhooks (id TEXT PRIMARY KEY, body BLOB NOT NULL, due_at INTEGER NOT NULL, tries INTEGER NOT NULL);
+    CREATE TABLE pruned (table_id TEXT PRIMARY KEY) WITHOUT ROWID;
+    {_SITE_INDEXES}
     """,
 }
 
@@ -63,8 +89,34 @@ POSTGRES = {
     );
     CREATE TABLE waiters (node text PRIMARY KEY, waiting bytea NOT NULL);
     """,
-    2: """
+    2: f"""
     CREATE TABLE followers (table_id text COLLATE "C", node text, PRIMARY KEY (table_id, node));
+    CREATE TABLE listings (
+        table_id text COLLATE "C" PRIMARY KEY, issuer text COLLATE "C" NOT NULL, player0 text COLLATE "C" NOT NULL,
+        player1 text COLLATE "C" NOT NULL, at bigint NOT NULL, document bytea NOT NULL
+    );
+    CREATE TABLE results (
+        position bigint UNIQUE, table_id text COLLATE "C" PRIMARY KEY, issuer text COLLATE "C" NOT NULL,
+        player0 text COLLATE "C" NOT NULL, player1 text COLLATE "C" NOT NULL, at bigint NOT NULL,
+        document bytea NOT NULL
+    );
+    -- Nodes commit in any order, so a result gets its position only once it is committed, and under one lock.
+    CREATE FUNCTION number_results(now_ms bigint) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+        IF EXISTS (SELECT FROM fairdice.results WHERE position IS NULL) THEN
+            PERFORM pg_advisory_xact_lock({_NUMBERING_LOCK});
+            UPDATE fairdice.results SET position = fresh.place + greatest(
+                now_ms * {POSITIONS_A_MS}, (SELECT max(position) FROM fairdice.results)
+            ) FROM (
+                SELECT table_id, row_number() OVER (ORDER BY at, table_id) AS place
+                FROM fairdice.results WHERE position IS NULL
+            ) fresh WHERE results.table_id = fresh.table_id;
+        END IF;
+    END $$;
+    CREATE TABLE webhooks (
+        id text COLLATE "C" PRIMARY KEY, body bytea NOT NULL, due_at bigint NOT NULL, tries integer NOT NULL
+    );
+    CREATE TABLE pruned (table_id text COLLATE "C" PRIMARY KEY);
+    {_SITE_INDEXES}
     """,
 }
 

@@ -7,13 +7,10 @@ append-only journal, whatever number of tables it touches, and now and then the 
 A thread must win the GIL back after every statement, so a commit has few statements, each with many rows.
 """
 
-import asyncio
 import sqlite3
-from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from contextlib import ExitStack
-from itertools import batched, chain
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +21,10 @@ from ..config import CannotStart
 from .base import (
     COUNT_UNORDERED,
     HAS_A_DEADLINE,
+    LOGS_AT_A_TIME,
     RELATIONS,
     STALL_MS,
     Append,
-    Attachments,
     Batch,
     ClockReading,
     Grant,
@@ -35,54 +32,16 @@ from .base import (
     RemoteSeat,
     Rows,
     Stored,
-    StoreFailed,
+    closed_logs_in_segments,
 )
-from .schemas import SQLITE, pending
+from .sqlite_attachments import attaching
+from .sqlite_connection import ROWS_AT_A_TIME, Connection, Statement, for_rows, prepare
 
-_APPLICATION_ID = int.from_bytes(b"dice")
 _JOURNAL_LIMIT = 20_000  # Rows and appends together. It bounds both start-up time and the pause for indexing.
-_ROWS_AT_A_TIME = 500
+_PAGES_AT_A_TIME = 2000  # Given back to the file system, while the server waits to write.
 
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(list[Append]).decode
-
-type Statement = tuple[str, Sequence[Any]]
-
-
-class _Connection:
-    """A connection, with the one thread that uses it once it is prepared."""
-
-    def __init__(self, path: Path, timeout: float) -> None:
-        self.db = sqlite3.connect(path, timeout=timeout, autocommit=True, check_same_thread=False)
-        self._thread = ThreadPoolExecutor(1, "fairdice-sqlite")
-
-    async def call[T, *A](self, work: Callable[[*A], T], *arguments: *A) -> T:
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
-        except sqlite3.Error as error:
-            raise StoreFailed(str(error)) from error
-
-    async def query(self, sql: str, *parameters: object) -> list[Any]:
-        return await self.call(self.rows, [(sql, parameters)])
-
-    def rows(self, statements: Iterable[Statement]) -> list[Any]:
-        return [row for statement in statements for row in self.db.execute(*statement).fetchall()]
-
-    def write(self, statements: list[Statement]) -> None:
-        """All of them or none."""
-        self.roll_back()  # A visitor's snapshot cannot be written to.
-        try:
-            self.rows(statements if len(statements) == 1 else [("BEGIN", ()), *statements, ("COMMIT", ())])
-        finally:
-            self.roll_back()
-
-    def roll_back(self) -> None:
-        if self.db.in_transaction:
-            self.db.execute("ROLLBACK")
-
-    def close(self) -> None:
-        self._thread.shutdown()
-        self.db.close()
 
 
 class SqliteStore:
@@ -99,14 +58,14 @@ class SqliteStore:
             try:
                 if not visiting:
                     stack.enter_context(FileLock(f"{path.resolve()}.lock", thread_local=False, blocking=False))
-                self._writer = self._reader = _Connection(path, 10 if visiting else 0.5)
+                self._writer = self._reader = Connection(path, 10 if visiting else 0.5)
                 stack.callback(self._writer.close)
-                _prepare(self._writer.db, visiting)
+                self._is_migrated = prepare(self._writer.db, visiting)
                 journal = self._writer.db.execute("SELECT id, at, appends FROM journal ORDER BY id")
                 for self._last_row, self._heartbeat, appends in journal:
                     self._remember(_unpack(appends))
                 if not visiting:
-                    self._reader = _Connection(path, 0.5)
+                    self._reader = Connection(path, 0.5)
                     stack.callback(self._reader.close)
             except Timeout:
                 raise CannotStart(f"another server is already using {path}") from None
@@ -121,14 +80,15 @@ class SqliteStore:
         row = self._last_row + 1, batch.at, _pack(batch.appends)
         statements: list[Statement] = [("REPLACE INTO journal VALUES (?, ?, ?)", row)]
         if indexing:
-            statements += _for_rows("REPLACE INTO segments VALUES {}", self._journal_as_segments())
+            index = "REPLACE INTO segments SELECT * FROM (VALUES {}) WHERE column1 NOT IN pruned"
+            statements += for_rows(index, self._journal_as_segments())
             statements.append(("DELETE FROM journal WHERE id <= ?", (self._last_row,)))
         if not self._serving:  # What the last server had in memory, this one must look at.
             statements.append(("UPDATE open_tables SET wake_at = 0 WHERE wake_at IS NULL", ()))
         if resumed and 0 < self._heartbeat < batch.at:
             statements.append(("REPLACE INTO outages VALUES (?, ?)", (self._heartbeat, batch.at)))
         if batch.attachments:
-            statements += _attaching(batch.attachments)
+            statements += attaching(batch.attachments, batch.at)
         await self._writer.call(self._writer.write, statements)
         if indexing:
             self._unindexed, self._journal_size = {}, 0
@@ -142,8 +102,18 @@ class SqliteStore:
         recent = {key: (found[0], found[1].copy()) for key in firsts if (found := self._unindexed.get(key))}
         return await self._reader.call(self._read, firsts, recent)
 
+    async def query(self, sql: str, *parameters: object) -> list[Any]:
+        return await self._reader.query(sql.replace("$", "?"), *parameters)
+
+    async def change(self, sql: str, *parameters: object) -> list[Any]:
+        return await self._writer.query(sql.replace("$", "?"), *parameters)
+
+    async def read_pruned(self, table_ids: Collection[str]) -> dict[str, bool]:
+        statements = for_rows("SELECT table_id, 1 FROM pruned WHERE table_id IN (VALUES {})", zip(table_ids))
+        return dict(await self._reader.call(self._reader.rows, statements))
+
     async def read_grants(self, digests: Collection[bytes]) -> dict[bytes, Grant]:
-        statements = _for_rows("SELECT digest, table_id, seat FROM passes WHERE digest IN (VALUES {})", zip(digests))
+        statements = for_rows("SELECT digest, table_id, seat FROM passes WHERE digest IN (VALUES {})", zip(digests))
         return {row[0]: Grant.from_row(*row[1:]) for row in await self._reader.call(self._reader.rows, statements)}
 
     async def remote_seats(self, table_ids: Collection[str]) -> dict[str, dict[int, RemoteSeat]]:
@@ -180,8 +150,26 @@ class SqliteStore:
         return in_play, in_all
 
     async def order_ended(self, table_ids: Collection[str]) -> None:
-        statements = _for_rows("UPDATE open_tables SET ordered = 1 WHERE table_id IN (VALUES {})", zip(table_ids))
+        statements = for_rows("UPDATE open_tables SET ordered = 1 WHERE table_id IN (VALUES {})", zip(table_ids))
         await self._writer.call(self._writer.write, list(statements))
+
+    async def closed_logs(self) -> AsyncIterator[list[str]]:
+        if not self._is_migrated:
+            raise CannotStart("the database is an older release's; start the server once to bring it up to date")
+        async for table_ids in closed_logs_in_segments(self):
+            yield table_ids
+        recent = [key for key, (first, _) in self._unindexed.items() if first == 0]
+        for some in batched(recent, LOGS_AT_A_TIME, strict=False):
+            yield list(some)
+
+    async def prune(self, table_ids: Collection[str], game_ids: Collection[str]) -> None:
+        statements = [
+            *for_rows("INSERT OR IGNORE INTO pruned VALUES {}", zip(table_ids)),
+            *for_rows("DELETE FROM segments WHERE table_id IN (VALUES {})", zip(table_ids)),
+            *for_rows("DELETE FROM proofs WHERE game_id IN (VALUES {})", zip(game_ids)),
+        ]
+        await self._writer.call(self._writer.write, statements)
+        await self._writer.call(self._writer.db.executescript, f"PRAGMA incremental_vacuum({_PAGES_AT_A_TIME})")
 
     async def outages(self) -> list[tuple[int, int]]:
         return (await self._reader.query("SELECT since, until FROM outages ORDER BY since DESC LIMIT 1000"))[::-1]
@@ -192,7 +180,7 @@ class SqliteStore:
     async def change_settings(self, before: Mapping[str, str], after: Mapping[str, str]) -> bool:
         if await self.settings() != before:
             return False
-        statements = [("DELETE FROM house", ()), *_for_rows("INSERT INTO house (name, value) VALUES {}", after.items())]
+        statements = [("DELETE FROM house", ()), *for_rows("INSERT INTO house (name, value) VALUES {}", after.items())]
         await self._writer.call(self._writer.write, statements)
         return True
 
@@ -201,7 +189,7 @@ class SqliteStore:
         yield "segments", list(self._journal_as_segments())
         for name, columns in RELATIONS.items():
             cursor = await self._reader.call(self._reader.db.execute, f"SELECT {', '.join(columns)} FROM {name}")
-            while rows := await self._reader.call(cursor.fetchmany, _ROWS_AT_A_TIME):
+            while rows := await self._reader.call(cursor.fetchmany, ROWS_AT_A_TIME):
                 yield name, rows
 
     async def load(self, dump: AsyncIterator[Rows]) -> None:
@@ -214,7 +202,7 @@ class SqliteStore:
                     await writer.query("INSERT INTO journal VALUES (?, ?, ?)", self._last_row, rows[0][0], _pack([]))
                 else:
                     insert = f"INSERT INTO {name} ({', '.join(RELATIONS[name])}) VALUES {{}}"
-                    await writer.call(writer.rows, _for_rows(insert, rows))
+                    await writer.call(writer.rows, for_rows(insert, rows))
             await writer.query("COMMIT")
         finally:
             await writer.call(writer.roll_back)
@@ -225,7 +213,7 @@ class SqliteStore:
     def _read(self, firsts: Mapping[str, int], recent: dict[str, tuple[int, list[bytes]]]) -> dict[str, Stored]:
         def select(columns: str, relation: str, order: str = "table_id, first") -> list[Any]:
             sql = f"SELECT table_id, {columns} FROM {relation} WHERE table_id IN (VALUES {{}}) ORDER BY {order}"
-            return self._reader.rows(_for_rows(sql, zip(firsts)))
+            return self._reader.rows(for_rows(sql, zip(firsts)))
 
         logs: dict[str, list[bytes]] = {key: [] for key in firsts}
         secrets: dict[str, list[bytes]] = {key: [] for key in firsts}
@@ -236,11 +224,13 @@ class SqliteStore:
         for key, first, sealed in select("first, sealed", "secrets"):
             secrets[key] += [sealed] * (first >= firsts[key])
         states = {key: state for key, *state in select("ordered, coalesce(wake_at, 0) = 0", "open_tables", "1")}
+        listings = dict(select("document", "listings", "1"))
+        pruned = dict(select("1", "pruned", "1"))  # Last, since a log may be pruned while it is being read.
         found = {}
         for key, first in firsts.items():
-            if events := logs[key][first:]:
+            if (events := logs[key][first:]) and key not in pruned:
                 ordered, attended = map(bool, states.get(key, (False, False)))
-                found[key] = Stored(events, secrets[key], key in states, ordered, attended=attended)
+                found[key] = Stored(events, secrets[key], key in states, ordered, (), attended, listings.get(key))
         return found
 
     def _remember(self, appends: list[Append]) -> None:
@@ -254,48 +244,3 @@ class SqliteStore:
 
     def _journal_as_segments(self) -> Iterator[tuple[str, int, bytes]]:
         return ((table_id, first, b"\n".join(events)) for table_id, (first, events) in self._unindexed.items())
-
-
-def _for_rows(sql: str, rows: Iterable[Sequence[Any]]) -> Iterator[Statement]:
-    """The statement with all those rows in place of its `{}`, or several if they are many, or none."""
-    for some in batched(rows, _ROWS_AT_A_TIME, strict=False):
-        marks = f"({','.join('?' * len(some[0]))})"
-        yield sql.format(",".join([marks] * len(some))), list(chain.from_iterable(some))
-
-
-def _attaching(attachments: dict[str, Attachments]) -> Iterator[Statement]:
-    every, counters = attachments.items(), Counter[str]()
-    for one in attachments.values():
-        counters.update(one.counters)
-    over = [(key,) for key, one in every if one.over]
-    yield from _for_rows("DELETE FROM open_tables WHERE table_id IN (VALUES {})", over)
-    yield from _for_rows("DELETE FROM secrets WHERE table_id IN (VALUES {})", over)
-    yield from _for_rows(
-        "INSERT INTO open_tables (table_id, wake_at, opener) VALUES {} ON CONFLICT (table_id)"
-        " DO UPDATE SET wake_at = excluded.wake_at WHERE wake_at IS NOT excluded.wake_at",
-        [(key, one.wake_at, one.opener) for key, one in every if not one.over],
-    )
-    secrets = [(key, one.first, one.secrets) for key, one in every if one.secrets]
-    yield from _for_rows("REPLACE INTO secrets VALUES {}", secrets)
-    grants = [(digest, *grant.as_row()) for _, one in every for digest, grant in one.grants.items()]
-    yield from _for_rows("REPLACE INTO passes VALUES {}", grants)
-    yield from _for_rows("REPLACE INTO proofs VALUES {}", [proof for _, one in every for proof in one.proofs.items()])
-    add = "INSERT INTO counters VALUES {} ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
-    yield from _for_rows(add, counters.items())
-
-
-def _prepare(db: sqlite3.Connection, visiting: bool) -> None:
-    application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
-    if application != _APPLICATION_ID and (version or db.execute("SELECT 1 FROM sqlite_master").fetchone()):
-        raise sqlite3.DatabaseError("it is not a fairdice database")
-    migrations = pending(version, SQLITE, visiting=visiting)
-    db.execute("PRAGMA synchronous = FULL")
-    if visiting:
-        db.execute("BEGIN")
-        return
-    db.execute("PRAGMA journal_mode = WAL")
-    # Some builds overwrite deleted rows, which doubles the journal's writes. No row holds a secret in the clear.
-    db.execute("PRAGMA secure_delete = FAST")
-    if migrations:
-        stamps = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {max(SQLITE)};"
-        db.executescript(f"BEGIN; {migrations} {stamps} COMMIT;")

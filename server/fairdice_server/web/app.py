@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 
 from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.log.signing import PublishedKeys
@@ -21,11 +21,12 @@ from ..config import Config
 from ..metrics import Metrics
 from ..storage.base import Store, StoreFailed
 from ..storage.keys import Keys
+from .api.routes import Api
 from .counters import published
 from .downloads import Downloads
 from .limits import AddressLimits
 from .pages import page_reply
-from .replies import JSON, plain, refusal, reply
+from .replies import API, JSON, plain, refusal, reply
 
 _PROBES = ("/livez", "/readyz", "/healthz", "/metrics")
 
@@ -37,6 +38,7 @@ def make_app(
     gate: Gate,
     metrics: Metrics,
     downloads: Downloads,
+    api: Api,
     trouble: Callable[[], str | None],
 ) -> Starlette:
     """`trouble` says why new players should be sent to another node."""
@@ -76,6 +78,7 @@ def make_app(
         Route("/metrics", measurements),
         Route("/keys", public_keys),
         Route("/counters", counters),
+        Mount(API, api),
         *(Route(f"{folder}/{{id:uuid}}{end}", serve) for folder, suffix, serve in files for end in ("", suffix)),
         *(Route(path, partial(page_reply, page)) for path, page in config.pages.items()),
     ]

@@ -55,6 +55,9 @@ class Downloads:
     async def record(self, request: Request) -> Response:
         if (room := await self._finished_room(request)) is None:
             return plain(*_NOT_YET)
+        return self.record_of(room)
+
+    def record_of(self, room: Room) -> Response:
         parts = record_in_parts(room.log.events[: room.stored], self._keys.successions)
         headers = USUAL_HEADERS | _saved_as(f"{room.id}.record.json")
         return StreamingResponse(self._paced(parts, room), headers=headers, media_type=JSON)

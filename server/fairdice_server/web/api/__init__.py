@@ -1,0 +1,1 @@
+"""The HTTP API for a site's back end, under /api."""

@@ -1,0 +1,101 @@
+"""Clocks start when the players are there. The house runs on the test's clock."""
+
+import time
+from datetime import timedelta
+
+import pytest
+
+import fairdice_client as fairdice
+from fairdice_client import Verdict
+from fairdice_protocol.site import milliseconds
+from tests.support.network import SECRET, Embedded, eventually, roll_in_turn
+from tests.support.sites import BackEnd
+
+MINUTE = 60_000
+TIMING = {"delayMs": MINUTE, "reserveMs": MINUTE, "joinMs": 100 * MINUTE}
+
+
+class Day:
+    """A house whose time can be moved on without its taking that for an outage."""
+
+    def __init__(self, folder, monkeypatch, **config):
+        for module in "committer", "sqlite":
+            monkeypatch.setattr(f"fairdice_server.storage.{module}.STALL_MS", 10**9)
+        self.lead = 0
+        self.house = Embedded(folder, ticket_secret=SECRET, clock=self.now, **config)
+
+    def now(self):
+        return round(time.time() * 1000) + self.lead
+
+    async def pass_minutes(self, minutes):
+        self.lead += round(minutes * MINUTE)
+        moment = self.now()
+        await eventually(lambda: self.house.server.committer.committed_at >= moment)
+
+
+@pytest.fixture
+async def day(tmp_path, monkeypatch):
+    day = Day(tmp_path / "house", monkeypatch)
+    async with day.house:
+        day.site = BackEnd(day.house.url)
+        day.enter = lambda table, player: fairdice.enter(day.house.url, day.site.ticket(table, player))
+        yield day
+
+
+async def test_at_start_by_the_one_who_came_wins_and_if_none_came_nobody_does(day):
+    site = day.site
+    for table in "one came", "none came":
+        opened = await site.open(table, "ab", settings={"timing": TIMING})
+    await day.pass_minutes(30)
+    async with day.enter("one came", "b") as seat:
+        await seat.until(lambda: seat.table.waiting == (0,))
+        await day.pass_minutes(60)
+        await seat.until(lambda: seat.table.now >= milliseconds(opened.opened_at) + 90 * MINUTE)  # It is not silent.
+        async with fairdice.spectate(site.url, site.ticket("one came")) as spectator:
+            assert not spectator.time_left(0).running
+        assert [(one.state, one.awaiting) for one in (await site.tables()).tables] == [
+            ("waiting", ("a",)),
+            ("waiting", ("a", "b")),
+        ]
+        await day.pass_minutes(10)
+        assert (await seat.result()).verdict is Verdict.VERIFIED
+    await eventually(lambda: not day.house.server.rooms.live)
+    for table, outcome in ("one came", ("b", "timeout", "a")), ("none came", (None, "abandoned", None)):
+        result, summary = await site.result(table), await site.table(table)
+        assert (result.winner, result.reason, result.charged) == outcome
+        assert summary.start_by <= summary.closed_at < summary.start_by + timedelta(seconds=30)
+
+
+@pytest.mark.parametrize("scheme", ["sealed", pytest.param("blind", marks=pytest.mark.slow)])
+async def test_looking_in_starts_no_clock_and_meeting_does(day, scheme):
+    await day.site.open("t", "ab", settings={"timing": TIMING, "scheme": scheme})
+    rooms = day.house.server.rooms
+    for player in "aba":
+        async with day.enter("t", player) as seat:
+            await seat.until(lambda: seat.number not in seat.table.game.scheme.owing)
+        await eventually(lambda: not rooms.live[seat.table.id].seats)
+        await day.pass_minutes(20)
+    assert (await day.site.table("t")).state == "waiting"
+    async with day.enter("t", "a") as first, day.enter("t", "b") as second:
+        await roll_in_turn((first, second), 0, 2)
+        assert first.table.clock.reserve == [MINUTE, MINUTE]
+    await day.house.restart()  # The log shows that the clocks have started.
+    assert (await day.site.table("t")).state == "playing"
+    await day.pass_minutes(4)
+    await eventually(lambda: not day.house.server.rooms.live)
+    assert (await day.site.table("t")).winner == "b"
+
+
+@pytest.mark.slow
+async def test_a_waiting_table_leaves_memory_and_is_woken_at_start_by(tmp_path, monkeypatch):
+    day = Day(tmp_path, monkeypatch, linger=0)
+    async with day.house as house:
+        site = BackEnd(house.url)
+        await site.open("t", "ab", settings={"timing": TIMING})
+        await day.pass_minutes(50)
+        await eventually(lambda: not house.server.rooms.live)
+        assert not await house.server.store.due(day.now())
+        await day.pass_minutes(50)
+        while not (results := (await site.results()).results):
+            await day.pass_minutes(0)
+        assert results[0].reason == "abandoned"
