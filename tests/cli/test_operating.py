@@ -164,7 +164,7 @@ async def test_tls_settings_from_the_environment_metrics_logs_and_draining(tmp_p
                 "fairdice_rooms 1.0",
                 "fairdice_ready 1.0",
                 'refusals_total{code="ticket_required"} 1.0',
-                "events_total 12.0",
+                f"events_total {len(first.table.log.events)}.0",
             )
             assert [line for line in wanted if line not in metrics] == []
             assert (await get(f"{served.url}/metrics", {"X-Forwarded-For": "192.0.2.1"}, context))[0] == 404

@@ -73,14 +73,14 @@ launch()"""
 async def test_while_the_disk_flushes_the_loop_decides_and_answers_but_sends_nothing_unstored(house, monkeypatch):
     tables = [await seat_two(house.url) for _ in range(2)]
     steps = [await prepare(wires) for wires in tables]
-    write, flushing, flushed = sqlite._Connection.write, threading.Event(), threading.Event()
+    write, flushing, flushed = sqlite.Connection.write, threading.Event(), threading.Event()
 
     def slow_write(connection, statements):
         flushing.set()
         flushed.wait(10)
         write(connection, statements)
 
-    monkeypatch.setattr(sqlite._Connection, "write", slow_write)
+    monkeypatch.setattr(sqlite.Connection, "write", slow_write)
     await tables[0][0].send("roll", game=1, step=steps[0])
     await eventually(flushing.is_set)
     await tables[1][0].send("roll", game=1, step=steps[1])
