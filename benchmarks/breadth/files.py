@@ -3,12 +3,16 @@
 import subprocess
 from functools import partial
 from pathlib import Path
+from secrets import randbelow
 
 from fairdice_client import SealedRound
 from fairdice_protocol.backgammon.mat.reading import read_mat
 from fairdice_protocol.backgammon.mat.replay import replay_mat
 from fairdice_protocol.table.matfile import mat_text
 from fairdice_protocol.table.record import check_record
+from fairdice_protocol.tabletop.notation.rolling import roll
+from fairdice_protocol.tabletop.notation.stream import Stream
+from fairdice_protocol.tabletop.notation.wording import understand
 from fairdice_protocol.tabletop.rounds.checking import check_round
 from fairdice_protocol.tabletop.rounds.derivation import digest
 from fairdice_protocol.tabletop.rounds.files import BeaconUsed
@@ -57,6 +61,14 @@ async def on_a_scene(name: str, setting: Setting, rolls: int) -> None:
     command(setting, "scene", name, "d20")
 
 
+def understand_and_roll(setting: Setting, terms: int) -> None:
+    """Each text is new, since the parser remembers the latest."""
+    texts = [" + ".join([*["4d6 drop lowest fire"] * terms, str(randbelow(10**9))]) for _ in range(100)]
+    with setting.timed():
+        for text in texts:
+            roll(understand(text).pool, Stream.of(bytes(32), text).draw)
+
+
 def round_with_its_beacon(setting: Setting, heroes: int) -> None:
     relay, sheets, secret, at = Relay(), material.sheets(heroes), "ab" * 32, 1_800_000_000
     beacon, some_id = relay.beacon(relay.chain.first_round_after(at)), sheets.heroes[0].id
@@ -86,5 +98,6 @@ CASES = [
     Case("Read 300 unfinished .mat tags", "library", 39, "spaces", read_unfinished_tags),
     Case("One more hidden roll", "command", 50, "before it", partial(on_a_scene, "hide")),
     Case("Verify a scene", "command", 50, "rolls", partial(on_a_scene, "verify")),
+    Case("Understand and roll 100 texts in words", "library", 2, "sets of dice", understand_and_roll),
     Case("Verify a round and its beacon", "library", 2, "heroes", round_with_its_beacon),
 ]

@@ -130,7 +130,7 @@ async def test_a_scene_survives_sigkill_and_no_player_is_sent_an_unrevealed_open
 async def test_a_refusal_names_its_cause_and_is_not_sent_again_after_a_restart(stage):
     async with company(stage) as (master, player):
         with pytest.raises(ValueError, match="at character 4"):
-            await master.hide("2d6t")
+            await master.hide("2d6~")
         with pytest.raises(ValueError, match="scene's name"):
             fairdice.found_scene(stage.url, "no spaces")
         with pytest.raises(Refused, match="only the game master"):
@@ -269,7 +269,7 @@ def test_the_command(served, cli, tmp_path):
     scene("hide", "d6", status=2)
     invitation = scene("open", served.url, "cave", "--beacon", "none", "--as", "GM", "--json").json["invitation"]
     first, second = (scene("hide", "2d6+1", "--context", "Bridge?", "--json").json["roll"] for _ in range(2))
-    assert "at character 4" in scene("hide", "2d6t", status=2).text
+    assert "at character 4" in scene("hide", "2d6~", status=2).text
     scene("muster", tmp_path / "party")
     scene("join", invitation, "--as", "Ada")
     assert "--scene or --as" in scene("roll", "d20", status=2).text

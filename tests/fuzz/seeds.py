@@ -31,6 +31,13 @@ EXPRESSIONS = [
     "3d6!c[>=5]f1",
     "2d8r<2!!p>7(3)min2max9dl1cs>5cf1sa",
     "floor(7/2)*-max(d4ro1, 2^-3)%abs(5)",
+    "(1d4+1)d[0..9]r[1|2&%2=0]uo!(d4)tt[die:1:2]f[any:>1]o2[!=3]look[1:a,b]-@g5",
+    "repeat({4d6, [1,2]kh1}>=3, 1d4); 3d(2*6)a6; m[1,2]kh2+$1[0]+$2",
+]
+WORDINGS = [
+    "/r 4d6 drop the lowest 1 + 3[Dex] six times # Strength",
+    "Attack: [[d20 – 1d4]] with advantage, 2d6 reroll 1s and 2s once fire (hot)",
+    "6#2d2o exploding on 6s, 4d6 en yüksek 3'ü tut avantajlı",
 ]
 AT = "2027-01-04T20:15:03.250000Z"
 ID = "11111111-1111-4111-8111-111111111111"
@@ -147,6 +154,10 @@ def moves():
 
 def expressions():
     return [text.encode() for text in EXPRESSIONS + [one["input"] for one in _shared("hidden-rolls/rolls", "rolls")]]
+
+
+def wordings():
+    return [text.encode() for text in WORDINGS + EXPRESSIONS]
 
 
 def journals():

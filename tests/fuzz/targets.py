@@ -39,10 +39,13 @@ from fairdice_protocol.table.state import Table
 from fairdice_protocol.tabletop.hidden import php_json
 from fairdice_protocol.tabletop.hidden.entries import commitment_to, read_journal
 from fairdice_protocol.tabletop.notation.arithmetic import ROUNDINGS
-from fairdice_protocol.tabletop.notation.errors import Invalid, NotationError, RollFailed
-from fairdice_protocol.tabletop.notation.parsing import MAX_LENGTH, parse
+from fairdice_protocol.tabletop.notation.errors import Invalid, NotationError, RollFailed, Unsupported
+from fairdice_protocol.tabletop.notation.faces import faces_text
+from fairdice_protocol.tabletop.notation.limits import MAX_LENGTH
+from fairdice_protocol.tabletop.notation.parsing import parse
 from fairdice_protocol.tabletop.notation.rolling import roll
 from fairdice_protocol.tabletop.notation.stream import Stream
+from fairdice_protocol.tabletop.notation.wording import understand
 from fairdice_protocol.tabletop.rounds.derivation import digest
 from tests.support.scenes import Stage
 from tests.support.tables import KEY, Bench
@@ -149,12 +152,30 @@ def expressions(data):
             return
         canonical = str(pool)
         try:
-            assert parse(canonical) == pool and str(parse(canonical)) == canonical
+            assert parse(canonical).instructions == pool.instructions and str(parse(canonical)) == canonical
         except Invalid:
             assert len(canonical) > MAX_LENGTH  # `d6` grows to `1d6`.
-        with suppress(RollFailed):
+        with suppress(RollFailed, Unsupported):
             rounding = list(ROUNDINGS)[len(data) % len(ROUNDINGS)]
-            php_json.spelled(roll(pool, Stream.of(data, "roll").draw, rounding))
+            result = roll(pool, Stream.of(data, "roll").draw, rounding)
+            php_json.spelled(result)
+            faces_text(result)
+
+
+def wordings(data):
+    typed = data.decode(errors="replace")
+    try:
+        understood = understand(typed)
+    except NotationError as error:
+        start, end = error.span or (0, 0)
+        assert 0 <= start <= end <= len(typed) and error.reason("tr") and str(error)
+        suggestion = error.suggestion
+    else:
+        assert str(parse(understood.expression)) == understood.expression
+        assert all(understood.meanings("tr") + understood.notes("tr"))
+        suggestion = understood.suggestion
+    if suggestion:
+        assert understand(suggestion).pool.sets
 
 
 def journals(data):
@@ -179,10 +200,8 @@ def rounds(data):
     _verify(manifest, anchors)
 
 
-TARGETS = {
-    target.__name__: target
-    for target in (messages, scenes, proofs, records, witnesses, matches, moves, expressions, journals, rounds)
-}
+_ALL = messages, scenes, proofs, records, witnesses, matches, moves, expressions, wordings, journals, rounds
+TARGETS = {target.__name__: target for target in _ALL}
 
 
 def _files(data, count):

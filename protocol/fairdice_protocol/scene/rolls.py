@@ -14,6 +14,7 @@ from ..log.errors import Code, RuleError
 from ..tabletop.hidden.entries import Json, commitment_to
 from ..tabletop.hidden.openings import canonical, check_context, make_opening
 from ..tabletop.notation.parsing import parse
+from ..tabletop.notation.results import totals_of
 from ..tabletop.notation.rolling import roll
 from ..tabletop.notation.stream import Stream
 
@@ -28,6 +29,16 @@ class Asked(msgspec.Struct, frozen=True):
     @classmethod
     def by(cls, message: object) -> Asked:
         return msgspec.convert(message, cls, from_attributes=True)
+
+
+class Opened(msgspec.Struct):
+    """A journal's entry that reveals a roll."""
+
+    opening: Asked
+
+
+class _Revealed(msgspec.Struct):
+    entry: str
 
 
 class Promise(NamedTuple):
@@ -76,7 +87,17 @@ def open_roll(share: str, nonce: str, asked: Asked) -> tuple[tuple[int, ...], tu
         return faces[-1]
 
     result = roll(parse(canonical(asked.expression)), draw, asked.rounding)
-    return tuple(item["total"] for item in result), tuple(faces)
+    return tuple(totals_of(result)), tuple(faces)
+
+
+def needs_wider_notation(event: bytes) -> bool:
+    """Whether an event, as the house spells it, shows a roll in more than the core notation."""
+    if event.startswith(b'{"type":"thrown"'):
+        return not parse(msgspec.json.decode(event, type=Asked).expression).is_core
+    if event.startswith(b'{"type":"revealed"'):
+        entry = msgspec.json.decode(event, type=_Revealed).entry
+        return not parse(msgspec.json.decode(entry, type=Opened).opening.expression).is_core
+    return False
 
 
 def journal_time(at: int) -> str:

@@ -172,7 +172,7 @@ def test_a_refused_command_appends_nothing():
     stage.lock()
     before = list(stage.scene.log.events), dict(stage.dealer.secrets)
     for seat, command, fields, code in (
-        (0, commands.Hide, (stage.nonce(), "2d6t"), "bad_expression"),
+        (0, commands.Hide, (stage.nonce(), "2d{bone}"), "bad_expression"),
         (0, commands.Hide, (stage.nonce(), "101d6"), "bad_expression"),
         (0, commands.Hide, (stage.nonce(), "1/0"), "bad_expression"),
         (0, commands.Hide, (stage.nonce(), "d6", "Sideways"), "bad_expression"),

@@ -119,6 +119,6 @@ def test_a_round_that_cannot_be_rolled_names_its_cause():
     ):
         with pytest.raises(ValueError, match=cause):
             sealed_round(**fields)
-    for hero in (Hero("main", "M"), Hero(MARA.id, "M", weapon="1d1"), Hero(MARA.id, "M", weapon="1d8\n")):
+    for hero in (Hero("main", "M"), Hero(MARA.id, "M", weapon="1d1"), Hero(MARA.id, "M", weapon="1d8\n1")):
         with pytest.raises(ValueError, match=r"Expected (a lower-case UUID|dice such as 2d6\+3)"):
             checked(hero)

@@ -1,4 +1,5 @@
 import json
+import re
 from contextlib import nullcontext, suppress
 
 import pytest
@@ -39,11 +40,14 @@ def test_the_packages_own_expectations_of_parsing():
     assert [str(parse(case["input"])) for case in cases["canonical"]] == [
         case["canonical"] for case in cases["canonical"]
     ]
-    for group, error in (("invalid", Invalid), ("malformed", Unsupported), ("outside_core", Unsupported)):
+    for group, error in (("invalid", Invalid), ("malformed", Unsupported)):
         for text in cases[group]:
             with pytest.raises(error):
                 parse(text)
                 pytest.fail(text)
+    for text in set(cases["outside_core"]) - {"3d{chromatic}"}:
+        assert str(parse(text)) == text and not parse(text).is_core
+    assert all(parse(case["input"]).is_core for case in cases["canonical"])
 
 
 def test_the_packages_own_expectations_of_rolling():
@@ -75,7 +79,7 @@ def test_seeded_rolls():
 
 
 @pytest.mark.parametrize(
-    ("text", "position"), [("2d6 + x", 7), ("2d", 3), ("1+3d1001", 4), ("2d6kh1kl1", 7), ("２d6", 1)]
+    ("text", "position"), [("2d6 + x", 7), ("2d", 3), ("1+3d1001", 3), ("2d6kh1kl1", 7), ("２d6", 1)]
 )
 def test_a_refusal_gives_its_position(text, position):
     with pytest.raises(NotationError, match=f"at character {position}$"):
@@ -89,9 +93,30 @@ def test_a_huge_power_or_an_endless_explosion_fails_at_once():
 
 
 modifiers = st.sampled_from(
-    ["r1", "ro<3", "!", "!!p", "!>4(2)", "min-1", "max4", "k1", "dl1", ">=5", "c[-1]", "f1", "cs", "cf", "sa"]
+    [
+        *("r1", "ro<3", "!", "!!p", "!>4(2)", "min-1", "max4", "k1", "dl1", ">=5", "c[-1]", "f1", "cs", "cf", "sa"),
+        *(
+            "u",
+            "uo",
+            "t",
+            "a6",
+            "!(d4)",
+            "r[1|2&(3^4)]",
+            "t[die:1:2]",
+            "f[!=1]",
+            "c[%2=0]",
+            "o",
+            "o1[>1]",
+            "g5",
+            "look[a]",
+        ),
+    ]
 )
-dice = st.builds("{}{}".format, st.sampled_from(["3d6", "2dF", "2d%"]), st.lists(modifiers, max_size=4).map("".join))
+dice = st.builds(
+    "{}{}".format,
+    st.sampled_from(["3d6", "2dF", "2d%", "(d4)d[0..9]", "{d6,2}"]),
+    st.lists(modifiers, max_size=4).map("".join),
+)
 expressions = st.recursive(
     dice | st.sampled_from(["0", "7"]),
     lambda inner: st.builds(
@@ -107,4 +132,5 @@ def test_the_canonical_form_means_the_same_and_is_its_own_canonical_form(text, p
     with suppress(Invalid):
         parse(text)
         pool = parse(text, portable=portable)
-        assert parse(str(pool)) == pool and not (portable and "c[" in str(pool))
+        assert parse(str(pool)).instructions == pool.instructions
+        assert not (portable and re.search(r"!p?c\[[<>\d-]", str(pool)))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 
 from ..notation.arithmetic import DEFAULT_ROUNDING
+from ..notation.wording import understand
 from .chain import Chain
 from .entries import Json, commitment_to
 from .openings import make_opening, size_with
@@ -34,7 +35,8 @@ class Journal(Chain):
         rounding: str = DEFAULT_ROUNDING,
     ) -> Json:
         """Appends a commitment, and gives the opening. `roller` is public; `context` is hidden with the result."""
-        opening = make_opening(self.scene, self.length + 1, expression, seed, rounding, context)
+        dice = understand(expression)
+        opening = make_opening(self.scene, self.length + 1, dice.expression, seed, rounding, dice.context(context))
         entry = self.commitment_entry(commitment_to(opening), at, roller)
         self._size = size_with(opening, self._size)
         self._openings[opening["roll"]] = spelled(opening)

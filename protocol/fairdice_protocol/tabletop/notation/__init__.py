@@ -1,1 +1,1 @@
-"""Dice expressions such as `4d6kh3+2`: the core of the language of tilttek/dice."""
+"""Dice expressions such as `4d6kh3+2`: the language of tilttek/dice, and the wording that people use for it."""

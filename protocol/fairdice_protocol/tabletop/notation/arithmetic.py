@@ -33,7 +33,7 @@ def calculate(operator: str, left: int, right: int, rounding: str) -> int:
             power: int = left ** min(abs(right), 66 + right % 2)
             return power if right >= 0 else calculate("/", 1, power, rounding)
     if right == 0:
-        raise RollFailed("it divides by zero")
+        raise RollFailed("zero_divisor")
     floor, remainder = divmod(left, right)
     if operator == "%":
         return remainder
@@ -45,5 +45,5 @@ def calculate(operator: str, left: int, right: int, rounding: str) -> int:
 
 def within_64_bits(value: int) -> int:
     if not -(2**63) <= value < 2**63:
-        raise RollFailed("a value does not fit in 64 bits")
+        raise RollFailed("overflow")
     return value

@@ -1,135 +1,199 @@
 """Rolls a parsed expression. The result is JSON whose keys, and their order, are part of the format."""
 
-from collections.abc import Callable, Iterator
-from operator import itemgetter
-from typing import Any
-
 from .arithmetic import DEFAULT_ROUNDING, ROUNDINGS, calculate, within_64_bits
-from .errors import Invalid, RollFailed
-from .syntax import Call, Dice, Modifier, Negation, Node, Operation, Pool
-
-Json = dict[str, Any]
-Draw = Callable[[int, int], int]
-
-MAX_EXTRA_DICE = 100  # Of explosions, and again of rerolls, in a whole expression.
+from .conditions import plain, size_of
+from .contradictions import contradictions
+from .drawing import Draw, Drawer
+from .errors import Invalid, RollFailed, Unsupported
+from .judging import judge
+from .limits import MAX_DICE, MAX_REPETITIONS, MAX_SIDES, MAX_STEPS
+from .results import Json, counting, listed, record_of, sets_in
+from .syntax import (
+    Call,
+    Computed,
+    Dice,
+    DiceLike,
+    EarlierDice,
+    Group,
+    Negation,
+    Node,
+    Operation,
+    Pool,
+    Reference,
+    Values,
+)
 
 _ROUNDING_INSIDE = {"floor": "NegativeInfinity", "ceil": "PositiveInfinity", "round": "HalfAwayFromZero"}
-_value = itemgetter("value")
+
+type _Ends = tuple[int, int]  # A set's lowest and highest face.
 
 
 def roll(pool: Pool, draw: Draw, rounding: str = DEFAULT_ROUNDING) -> list[Json]:
     """One item for each instruction, with its `total` and, in `detail`, every die."""
     if rounding not in ROUNDINGS:
-        raise Invalid(f"the rounding is one of {', '.join(ROUNDINGS)}")
-    roller, items = _Roller(draw), []
+        raise Invalid("bad_rounding", names=", ".join(ROUNDINGS))
+    roller = _Roller(draw)
     for instruction in pool.instructions:
-        detail = roller.evaluate(instruction, rounding)
-        total = detail["value"]
-        items.append(
-            {"expression": str(instruction), "total": total, "output": total, "merged_into": None, "detail": detail}
-        )
+        roller.follow(instruction, rounding)
+    items = []
+    for number, (instruction, detail) in enumerate(zip(pool.instructions, roller.details, strict=True), 1):
+        output, merged_into = _output(detail), roller.merged_into.get(number)
+        total = None if merged_into or isinstance(output, list) else output
+        head = {"expression": str(instruction), "total": total, "output": output}
+        items.append({**head, "merged_into": merged_into, "detail": detail})
     return items
 
 
 class _Roller:
     def __init__(self, draw: Draw) -> None:
-        self._draw = draw
-        self._extra = {"reroll": 0, "explosion": 0}
+        self.details: list[Json] = []  # Of the instructions so far.
+        self.merged_into: dict[int, int] = {}
+        self._counting: dict[int, list[Json]] = {}  # The dice that count in each instruction that was asked for.
+        self._drawer = Drawer(draw)
+        self._latest: tuple[Json, _Ends] | None = None  # The set that `@` judges.
+        self._dice = self._repetitions = self._steps = 0
 
-    def evaluate(self, node: Node, rounding: str) -> Json:
+    def follow(self, instruction: Node, rounding: str) -> None:
+        self._latest = None
+        self.details.append(self._evaluate(instruction, rounding))
+
+    def _evaluate(self, node: Node, rounding: str) -> Json:
+        self._spend(1)
         match node:
+            case int():
+                return {"type": "constant", "value": node}
             case Dice():
-                return self._dice_set(node)
+                return self._dice_set(node, rounding)
             case Operation(operator=operator):
-                left, right = self.evaluate(node.left, rounding), self.evaluate(node.right, rounding)
-                value = within_64_bits(calculate(operator, left["value"], right["value"], rounding))
+                left, right = self._evaluate(node.left, rounding), self._evaluate(node.right, rounding)
+                value = within_64_bits(calculate(operator, _number(left), _number(right), rounding))
                 return {"type": "operation", "operator": operator, "value": value, "left": left, "right": right}
             case Negation():
-                operand = self.evaluate(node.operand, rounding)
-                return {"type": "negation", "value": within_64_bits(-operand["value"]), "operand": operand}
-            case Call(function=function):
-                arguments = [self.evaluate(one, _ROUNDING_INSIDE.get(function, rounding)) for one in node.arguments]
-                value = (min if function == "min" else max)(map(_value, arguments))
-                value = within_64_bits(abs(value) if function == "abs" else value)
-                return {"type": "function", "function": function, "value": value, "arguments": arguments}
-        return {"type": "constant", "value": node}
+                operand = self._evaluate(node.operand, rounding)
+                return {"type": "negation", "value": within_64_bits(-_number(operand)), "operand": operand}
+            case Call():
+                return self._repeat(node, rounding) if node.function == "repeat" else self._call(node, rounding)
+            case Values():
+                self._count(len(node.values))
+                return self._judged(node, list(map(record_of, node.values)), {})
+            case Group():
+                return self._group(node, rounding)
+            case EarlierDice():
+                return self._earlier_dice(node)
+            case Reference():
+                return self._reference(node)
 
-    def _dice_set(self, dice: Dice) -> Json:
-        records = [record for _ in range(dice.count) for record in self._one_die(dice)]
-        standing = [record for record in records if not record["rerolled"]]
-        for bound, pick in ((dice.minimum, max), (dice.maximum, min)):
-            if bound and bound.number is not None:
-                for record in standing:
-                    record["value"] = pick(record["value"], bound.number)
-        if dice.selection:
-            symbol, _, size = dice.selection
-            ranked = sorted(standing, key=_value, reverse=symbol[1] == "h")  # Stable: of equals, the earlier is first.
-            for record in ranked[size:] if symbol[0] == "k" else ranked[:size]:
-                record["kept"] = False
-        value = _worth(dice, [record for record in standing if record["kept"]])
-        if dice.high_mark or dice.low_mark:
-            _mark(dice, standing)
-        if dice.sort:
-            records.sort(key=_value, reverse=dice.sort.symbol == "sd")
-        cap = dice.explosion and dice.explosion.number
-        parts = {"explosion-limit": {"type": "constant", "value": cap}} if cap else []
-        head = {"type": "dice", "notation": dice.notation, "value": value, "numeric": True}
-        return {**head, "dice": records, "groups": [], "parts": parts, "notices": []}
+    def _call(self, call: Call, rounding: str) -> Json:
+        function = call.function
+        arguments = [self._evaluate(one, _ROUNDING_INSIDE.get(function, rounding)) for one in call.arguments]
+        value = (min if function == "min" else max)(map(_number, arguments))
+        value = within_64_bits(abs(value) if function == "abs" else value)
+        return {"type": "function", "function": function, "value": value, "arguments": arguments}
 
-    def _one_die(self, dice: Dice) -> Iterator[Json]:
-        face, origin = self._face(dice), "initial"
-        while dice.reroll and _matches(dice.reroll, face) and (dice.reroll.symbol == "r" or origin == "initial"):
-            yield _record(face, origin) | {"kept": False, "rerolled": True}
-            face, origin = self._extra_face(dice, "reroll"), "reroll"
-        record, explosion, explosions = _record(face, origin), dice.explosion, 0
-        while explosion and explosions != explosion.number and _matches(explosion, face, dice.faces[-1]):
-            explosions += 1
-            face = self._extra_face(dice, "explosion")
-            amount = face - explosion.symbol.endswith("p")
-            record["exploded"] = True
-            if explosion.symbol.startswith("!!"):
-                record["rolls"].append(amount)
-                record["value"] += amount
-            else:
-                yield record
-                record = _record(amount, "explosion")
-        yield record
+    def _repeat(self, call: Call, rounding: str) -> Json:
+        repeated, times = call.arguments
+        count = self._evaluate(times, rounding)
+        self._repetitions += _number(count)
+        if _number(count) < 1 or self._repetitions > MAX_REPETITIONS:
+            raise RollFailed("bad_repetitions", most=MAX_REPETITIONS)
+        parts = [self._evaluate(repeated, rounding) for _ in range(_number(count))]
+        items = [item for part in parts for item in listed(_output(part))]
+        head = {"type": "list", "items": items, "joined": False, "draws": [], "rolls": []}
+        return {**head, "count": None if isinstance(times, int) else count, "parts": parts}
 
-    def _face(self, dice: Dice) -> int:
-        if isinstance(dice.sides, int):
-            return self._draw(1, dice.sides)
-        return self._draw(-1, 1) if dice.sides == "F" else {1: -1, 6: 1}.get(self._draw(1, 6), 0)
+    def _dice_set(self, dice: Dice, rounding: str) -> Json:
+        parts: Json = {}
+        if isinstance(dice.count, Computed) or isinstance(dice.sides, Computed):
+            dice = self._made_definite(dice, parts, rounding)
+        explosion, cap = dice.modifiers.explosion, None
+        if explosion and explosion.cap is not None:
+            parts["explosion-limit"] = self._evaluate(explosion.cap, rounding)
+            cap = _number(parts["explosion-limit"])
+        assert isinstance(dice.count, int)
+        self._count(dice.count)
+        faces = dice.faces
+        return self._judged(dice, self._drawer.records(dice, dice.count, cap), parts, (faces[0], faces[-1]))
 
-    def _extra_face(self, dice: Dice, cause: str) -> int:
-        self._extra[cause] += 1
-        if self._extra[cause] > MAX_EXTRA_DICE:
-            raise RollFailed(f"it needs more than {MAX_EXTRA_DICE} {cause}s")
-        return self._face(dice)
+    def _made_definite(self, dice: Dice, parts: Json, rounding: str) -> Dice:
+        """Rolls the count and the sides, into `parts`."""
+        count, sides, modifiers = dice.count, dice.sides, dice.modifiers
+        parts["count"] = self._evaluate(count.node if isinstance(count, Computed) else count, rounding)
+        if isinstance(sides, Computed):
+            parts["sides"] = self._evaluate(sides.node, rounding)
+            sides = min(_number(parts["sides"]), MAX_SIDES + 1)
+        definite = Dice(_number(parts["count"]), sides, modifiers)
+        tests = [one.test for one in (modifiers.reroll, modifiers.explosion) if one and not plain(one.test)]
+        self._spend(len(definite.faces) * sum(map(size_of, tests)) // 20)  # Each face may be tried on them.
+        if code := next(contradictions(definite), None):
+            raise RollFailed(code)
+        return definite
+
+    def _group(self, group: Group, rounding: str) -> Json:
+        parts = {}
+        for number, member in enumerate(group.members, 1):
+            self._latest = None
+            parts[f"expression-{number}"] = self._evaluate(member, rounding)
+        return self._judged(group, [record_of(_number(part)) for part in parts.values()], parts)
+
+    def _earlier_dice(self, dice: EarlierDice) -> Json:
+        if dice.instructions:
+            if dice.merges:
+                self.merged_into |= dict.fromkeys(dice.instructions, len(self.details) + 1)
+            return self._judged(dice, _copies([r for number in dice.instructions for r in self._dice_of(number)]), {})
+        if (latest := self._latest) is None:
+            raise RollFailed("no_dice_before")
+        judged = self._judged(dice, _copies(counting(latest[0]["dice"])), {}, latest[1])
+        self._latest = latest  # A second `@` judges the same set.
+        return judged
+
+    def _reference(self, reference: Reference) -> Json:
+        output, index = _output(self.details[reference.instruction - 1]), reference.index
+        self._spend(len(listed(output)))
+        if index is not None:
+            dice = self._dice_of(reference.instruction)
+            if index >= len(output if isinstance(output, list) else dice):
+                raise RollFailed("no_such_item")
+            output = output[index] if isinstance(output, list) else dice[index]["value"]
+        return {"type": "reference", "instruction": reference.instruction, "index": index, "output": output}
+
+    def _dice_of(self, instruction: int) -> list[Json]:
+        if instruction not in self._counting:
+            sets = sets_in(self.details[instruction - 1])
+            self._counting[instruction] = [record for one in sets for record in counting(one["dice"])]
+        return self._counting[instruction]
+
+    def _judged(self, dice: DiceLike, records: list[Json], parts: Json, ends: _Ends | None = None) -> Json:
+        self._spend(sum(len(record["rolls"]) for record in records))
+        if ends is None:
+            values = [record["value"] for record in records]
+            ends = min(values, default=0), max(values, default=0)
+        value, groups, notices = judge(records, dice.modifiers, ends, self._spend)
+        head = {"type": "dice", "notation": str(dice), "value": value, "numeric": True}
+        judged = {**head, "dice": records, "groups": groups, "parts": parts or [], "notices": notices}
+        self._latest = judged, ends
+        return judged
+
+    def _count(self, dice: int) -> None:
+        self._dice += dice
+        if self._dice > MAX_DICE:
+            raise RollFailed("too_many_dice", most=MAX_DICE)
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise Unsupported("too_much_work")
 
 
-def _record(face: int, origin: str) -> Json:
-    return {
-        "value": face, "face": None, "origin": origin, "kept": True, "rerolled": False, "exploded": False,
-        "success": None, "failure": False, "critical": None, "look": None, "rolls": [face],
-    }  # fmt: skip
+def _output(node: Json) -> int | list[int]:
+    output: int | list[int] = node[{"list": "items", "reference": "output"}.get(node["type"], "value")]
+    return output
 
 
-def _matches(modifier: Modifier | None, face: int, default: int | None = None) -> bool:
-    return modifier is not None and (modifier.test.matches(face) if modifier.test else face == default)
+def _number(node: Json) -> int:
+    if isinstance(output := _output(node), list):
+        raise RollFailed("list_as_number")
+    return output
 
 
-def _worth(dice: Dice, kept: list[Json]) -> int:
-    if not dice.success:
-        return sum(map(_value, kept))
-    for record in kept:
-        record["success"] = _matches(dice.success, record["value"])
-        record["failure"] = not record["success"] and _matches(dice.failure, record["value"])
-    return sum(record["success"] - record["failure"] for record in kept)
-
-
-def _mark(dice: Dice, records: list[Json]) -> None:
-    for record in records:
-        if _matches(dice.high_mark, sum(record["rolls"]), dice.faces[-1]):
-            record["critical"] = "critical-success"
-        elif _matches(dice.low_mark, sum(record["rolls"]), dice.faces[0]):
-            record["critical"] = "critical-failure"
+def _copies(records: list[Json]) -> list[Json]:
+    return [record_of(record["value"]) | {"rolls": list(record["rolls"])} for record in records]

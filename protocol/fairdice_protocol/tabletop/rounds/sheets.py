@@ -1,20 +1,21 @@
 """Who is in a round and what they mean to do. Every lane of the tape follows from this."""
 
 import re
-from typing import Annotated, NamedTuple
+from contextlib import suppress
+from typing import Annotated, Any, NamedTuple
 from unicodedata import normalize
 
 from msgspec import Meta
+from msgspec.structs import force_setattr
 
 from ...log.wire import PLAIN, Hex32, Instant, MemberNumber, Name, Struct, Uuid, pattern
+from ..notation.errors import Invalid, NotationError
 
-DiceText = Annotated[
-    str,
-    pattern(
-        r"^([1-9]|1[0-9]|20)d([2-9]|[1-9][0-9]|100)([+-][0-9]{1,2})?(?![\s\S])",
-        "dice such as 2d6+3: up to 20, of 2 to 100 sides",
-    ),
-]
+_DICE = re.compile(r"^([1-9]|1[0-9]|20)d([2-9]|[1-9][0-9]|100)([+-][0-9]{1,2})?(?![\s\S])")
+_DICE_FIELDS = ("dice", "weapon", "damage", "rider")
+_DICE_PATHS = tuple(f".{name}" for name in _DICE_FIELDS)
+
+DiceText = Annotated[str, pattern(_DICE.pattern, "dice such as 2d6+3: up to 20, of 2 to 100 sides")]
 Ability = Annotated[str, pattern(r"^[a-z][a-z -]{0,23}(?![\s\S])", "an ability in up to 24 lower-case letters")]
 Abilities = Annotated[tuple[Ability, ...], Meta(max_length=32)]
 Modifier = Annotated[int, Meta(ge=-30, le=30)]
@@ -32,12 +33,48 @@ class DiceSet(NamedTuple):
         return cls([sides] * count, sum(bonus))
 
 
-class Spell(Struct, frozen=True):
+def sheet_dice(typed: str) -> str:
+    """`8D6 + 3 fire` as a sheet holds it, `8d6+3`. Raises `NotationError`."""
+    if _DICE.match(typed):
+        return typed
+    from ..notation.wording import understand  # Its patterns are slow to compile, and seldom needed.
+
+    understood = understand(typed)
+    if not _DICE.match(understood.expression):
+        error = Invalid("not_for_sheets")
+        error.suggestion = understood.suggestion
+        raise error
+    return understood.expression
+
+
+def with_sheet_dice(document: Any, path: str = "$") -> Any:
+    """JSON that a person wrote for `Sheets`, with its dice as a sheet holds them. Raises `ValueError`."""
+    if isinstance(document, list):
+        return [with_sheet_dice(item, f"{path}[{n}]") for n, item in enumerate(document)]
+    if isinstance(document, dict):
+        return {name: with_sheet_dice(value, f"{path}.{name}") for name, value in document.items()}
+    try:
+        return sheet_dice(document) if isinstance(document, str) and path.endswith(_DICE_PATHS) else document
+    except NotationError as error:
+        raise ValueError(f"{error} - at `{path}`") from None
+
+
+class _HasDice(Struct, frozen=True):
+    """Built in Python, it takes dice in any usual wording. A message must have them as a sheet holds them."""
+
+    def __post_init__(self) -> None:
+        for name in _DICE_FIELDS:
+            if isinstance(typed := getattr(self, name, None), str):
+                with suppress(NotationError):  # Refused, like any other field, when it is checked.
+                    force_setattr(self, name, sheet_dice(typed))
+
+
+class Spell(_HasDice, frozen=True):
     name: Name
     dice: DiceText
 
 
-class Hero(Struct, frozen=True, omit_defaults=True):
+class Hero(_HasDice, frozen=True, omit_defaults=True):
     """The id is a UUID because it keys the hero's dice. `seat` is the player who may declare for the hero."""
 
     id: Uuid
@@ -56,7 +93,7 @@ class Hero(Struct, frozen=True, omit_defaults=True):
     dying: bool = False  # Owes a death save.
 
 
-class Attack(Struct, frozen=True, omit_defaults=True):
+class Attack(_HasDice, frozen=True, omit_defaults=True):
     bonus: Modifier
     damage: DiceText
     rider: DiceText | None = None
