@@ -63,7 +63,7 @@ LAYERS = {
         "access",
         "sockets",
         "web",
-        "operating server",
+        "operating pruning server",
         "testing dishonest",
     ],
     "fairdice_cli": [

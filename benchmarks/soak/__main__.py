@@ -2,12 +2,14 @@ import sys
 
 import uvloop
 
-from . import bystanders, capacity, fair_time, faults, neighbour, reseating
+from . import bystanders, capacity, fair_time, faults, neighbour, reseating, sites
 
 RUNS = {
     "kills": faults.kills,
     "full-disk": faults.full_disk,
     "failover": faults.failover,
+    "webhooks": sites.webhooks,
+    "results": sites.million_results,
     "restart": reseating.restart,
     "freeze": fair_time.frozen_node,
     "chaos": fair_time.chaos,

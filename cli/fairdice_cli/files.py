@@ -3,8 +3,8 @@
 import json
 import re
 import sys
-from collections.abc import Set
-from typing import NoReturn
+from collections.abc import Callable, Set
+from typing import BinaryIO, NoReturn
 
 from .arguments import Failure
 from .wording import say
@@ -40,13 +40,14 @@ class Unreadable(Failure):
 
 
 def read_text(path: str, limit: int = MAX_BYTES, errors: str = "strict") -> str:
-    """`-` is standard input."""
+    """`-` is standard input. A gzipped file, such as an archived record, counts at its full size."""
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = file.read(limit + 1)
+            read = _unzipping(file) if file.peek(2).startswith(b"\x1f\x8b") else file.read
+            data = read(limit + 1)
             if len(data) > MAX_BYTES:
                 limit = max((most for sign, most in _LARGER_LIMITS.items() if sign in data[:200]), default=limit)
-                data += file.read(limit - MAX_BYTES)
+                data += read(limit - MAX_BYTES)
         if len(data) > limit:
             raise Unreadable("input_too_large", "too_large", path=path, mib=limit >> 20)
         return data.decode("utf-8-sig", errors)
@@ -58,6 +59,21 @@ def read_text(path: str, limit: int = MAX_BYTES, errors: str = "strict") -> str:
         raise Unreadable("input_unreadable", cause, path=path) from None
     except MemoryError:
         raise out_of_memory(path) from None
+
+
+def _unzipping(file: BinaryIO) -> Callable[[int], bytes]:
+    import gzip  # A plain file should not pay for importing these.
+    import zlib
+
+    unzipped = gzip.GzipFile(fileobj=file, mode="rb")
+
+    def read(size: int) -> bytes:
+        try:
+            return unzipped.read(size)
+        except gzip.BadGzipFile, EOFError, zlib.error:
+            raise OSError(0, "its gzip data is damaged or cut short") from None
+
+    return read
 
 
 def read_match_text(path: str) -> str:

@@ -26,6 +26,7 @@ COMMANDS = {
     "tables": "list a house's open tables, or end some",
     "backup": "copy a house's database, even while it runs",
     "restore": "fill an empty database from a backup",
+    "prune": "archive a house's old tables, and free their space",
     "move": "move a house from SQLite to PostgreSQL",
     "key": "show or replace the house's keys",
     "bots": "play bots against each other, or seat one",

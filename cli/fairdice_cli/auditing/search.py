@@ -7,7 +7,7 @@ from fairdice_protocol.verdict import Verdict
 
 from .file import OTHER, WITNESS, AuditedFile
 
-_READ = (".json", ".mat", ".txt")
+_READ = (".json", ".json.gz", ".mat", ".txt")
 MATCH_FORMATS = {
     ".sgf": "SGF",
     ".xg": "XG",

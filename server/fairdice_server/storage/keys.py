@@ -29,6 +29,14 @@ def key_file(data: Path, chosen: Path | None) -> Path:
     return chosen or data / FILE_NAME
 
 
+def sync_folder(folder: Path) -> None:
+    """Makes the names of its new files durable."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        os.fsync(descriptor)
+        os.close(descriptor)
+
+
 class _KeyFile(Struct, frozen=True, omit_defaults=True):
     storage: Hex32
     signing: Annotated[list[Hex32], msgspec.Meta(min_length=1)]  # Oldest first. A table keeps the key it opened with.
@@ -126,8 +134,5 @@ class Keys:
                 os.fchown(draft.fileno(), path.stat().st_uid, -1)
             os.fsync(draft.fileno())
         os.replace(draft.name, path)
-        if os.name == "posix":
-            descriptor = os.open(path.parent, os.O_RDONLY)
-            os.fsync(descriptor)
-            os.close(descriptor)
+        sync_folder(path.parent)
         return cls(file)

@@ -169,7 +169,8 @@ class SqliteStore:
             *for_rows("DELETE FROM proofs WHERE game_id IN (VALUES {})", zip(game_ids)),
         ]
         await self._writer.call(self._writer.write, statements)
-        await self._writer.call(self._writer.db.executescript, f"PRAGMA incremental_vacuum({_PAGES_AT_A_TIME})")
+        shrink = f"PRAGMA incremental_vacuum({_PAGES_AT_A_TIME}); PRAGMA wal_checkpoint(PASSIVE)"
+        await self._writer.call(self._writer.db.executescript, shrink)
 
     async def outages(self) -> list[tuple[int, int]]:
         return (await self._reader.query("SELECT since, until FROM outages ORDER BY since DESC LIMIT 1000"))[::-1]
@@ -186,7 +187,8 @@ class SqliteStore:
 
     async def dump(self) -> AsyncIterator[Rows]:
         yield "heartbeat", [(self._heartbeat,)]
-        yield "segments", list(self._journal_as_segments())
+        pruned = await self.read_pruned(self._unindexed)
+        yield "segments", [segment for segment in self._journal_as_segments() if segment[0] not in pruned]
         for name, columns in RELATIONS.items():
             cursor = await self._reader.call(self._reader.db.execute, f"SELECT {', '.join(columns)} FROM {name}")
             while rows := await self._reader.call(cursor.fetchmany, ROWS_AT_A_TIME):
