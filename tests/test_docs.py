@@ -113,6 +113,11 @@ def test_hidden_rolls(tmp_path):
     assert "withheld" in run(*FAIRDICE, "verify", "cave.json", cwd=tmp_path)
 
 
+def test_dice_in_words(tmp_path):
+    example = ROOT / "examples/dice_in_words.py"
+    assert run(sys.executable, example, cwd=tmp_path).splitlines() == re.findall(r"  # (.*)", example.read_text())
+
+
 def test_game_master(served, tmp_path):
     assert "withheld: 1" in run(sys.executable, ROOT / "examples/game_master.py", served.url, cwd=tmp_path)
     assert "2 verified" in run(*FAIRDICE, "audit", "cave", cwd=tmp_path)

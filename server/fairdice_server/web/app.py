@@ -25,6 +25,7 @@ from .api.routes import Api
 from .counters import published
 from .downloads import Downloads
 from .limits import AddressLimits
+from .notation import notation_routes
 from .pages import page_reply
 from .replies import API, JSON, plain, refusal, reply
 
@@ -78,6 +79,7 @@ def make_app(
         Route("/metrics", measurements),
         Route("/keys", public_keys),
         Route("/counters", counters),
+        *notation_routes(),
         Mount(API, api),
         *(Route(f"{folder}/{{id:uuid}}{end}", serve) for folder, suffix, serve in files for end in ("", suffix)),
         *(Route(path, partial(page_reply, page)) for path, page in config.pages.items()),

@@ -1,7 +1,8 @@
-// A scene's hidden and open rolls: promises, seeds and the journal. Rolling a seed needs the notation, and is not done.
+// A scene's hidden and open rolls: promises, seeds, faces and the journal. Totals need the notation, and are not checked.
 
 import { demand, labelled, sha256, toHex } from "../bytes.js";
 import { commitmentTo, isOpening, misfitOf, whole } from "../tabletop/entries.js";
+import { canonicalIfPlain, depthOfFaces, hiddenFacesFollow, openFacesFollow } from "../tabletop/faces.js";
 import { Journal } from "../tabletop/journal.js";
 import { readExactly, spelled } from "../tabletop/php-json.js";
 
@@ -9,9 +10,10 @@ import { readExactly, spelled } from "../tabletop/php-json.js";
 /** @typedef {import("../tabletop/entries.js").Fields} Fields */
 
 const FALSE_ENTRY = { cause: "entry_false" };
+const FALSE_FACES = { cause: "faces_false" };
 
 export class Rolls {
-  /** @type {Message[]} Each `thrown`, with its totals as text, since one may need 64 bits. */
+  /** @type {Message[]} Each `thrown`, with `facesFollow`, and with its totals as text, since one may need 64 bits. */
   thrown = [];
   /** @type {string[]} For each member's next roll. */
   promises = [];
@@ -23,13 +25,22 @@ export class Rolls {
     this.journal = new Journal(name);
   }
 
+  get depthOfFaces() {
+    const thrown = this.thrown.map(({ expression, facesFollow }) => ({ expression, facesFollow }));
+    return depthOfFaces([...thrown, ...this.journal.revealed]);
+  }
+
   /** @param {Message} event @param {string} line */
   async throw(event, line) {
     await checkPromise(event.share, this.promises[event.seat]);
     const totals = parsedExactly(line)?.get("totals");
     demand(totals, "malformed_event");
+    const expression = canonicalIfPlain(event.expression);
+    const seed = expression && (await seedOf(event.share, event.nonce, expression, event.rounding));
+    const facesFollow = seed && expression ? await openFacesFollow(seed, expression, event.faces) : undefined;
+    demand(facesFollow !== false, "dice_mismatch", FALSE_FACES);
     this.promises[event.seat] = event.promise;
-    this.thrown.push({ ...event, totals: totals.map(spelled) });
+    this.thrown.push({ ...event, facesFollow, totals: totals.map(spelled) });
   }
 
   /** @param {Message} event */
@@ -61,10 +72,10 @@ export class Rolls {
     demand(hidden && seeded && isOpening(opening), "commitment_mismatch", facts);
     await checkPromise(share, seeded.promise);
     const { roll, scene, position, expression, rounding, seed } = Object.fromEntries(opening);
-    const asked = toHex(new TextEncoder().encode(`${expression}\n${rounding}`));
-    const isSeeded = seed === (await sha256(labelled("fairdice-scene-seed-v1", share, seeded.nonce, asked)));
+    const isSeeded = seed === (await seedOf(share, seeded.nonce, expression, rounding));
     const isPlaced = roll === id && scene === this.journal.scene && position === hidden.position;
     demand(isSeeded && isPlaced && (await commitmentTo(opening)) === hidden.commitment, "commitment_mismatch", facts);
+    demand((await hiddenFacesFollow(opening)) !== false, "commitment_mismatch", FALSE_FACES);
   }
 
   /** @param {Fields} entry */
@@ -81,6 +92,12 @@ export function parsedExactly(text) {
   } catch {
     return undefined;
   }
+}
+
+/** @param {string} share @param {string} nonce @param {string} expression in canonical form @param {string} rounding */
+function seedOf(share, nonce, expression, rounding) {
+  const asked = toHex(new TextEncoder().encode(`${expression}\n${rounding}`));
+  return sha256(labelled("fairdice-scene-seed-v1", share, nonce, asked));
 }
 
 /** @param {string} share @param {string} promise */

@@ -77,9 +77,14 @@ export function entryHash(entry) {
   return digest([TAG, ...[...whole(entry).values()].slice(0, -1)]);
 }
 
-/** As text, since a total may need 64 bits. @param {Fields} opening @returns {string[]} */
+/** As text, since a total may need 64 bits. `repeat` gives several, and dice that were merged away give none.
+ * @param {Fields} opening @returns {string[]} */
 export function totalsOf(opening) {
-  return opening.get("result").map((/** @type {any} */ item) => spelled(item.get?.("total") ?? null));
+  return opening
+    .get("result")
+    .flatMap((/** @type {any} */ item) =>
+      item.get?.("merged_into") ? [] : [item.get?.("output") ?? null].flat().map(spelled),
+    );
 }
 
 /** @param {Fields} value @param {Record<string, Test>} rules */

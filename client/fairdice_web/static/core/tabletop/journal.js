@@ -1,9 +1,10 @@
-// Checks a journal's chain, and each reveal against its commitment. Whether a result follows from its seed is not
-// checked: that needs the dice notation.
+// Checks a journal's chain, and each reveal against its commitment and its seed. Whether a total follows from its
+// faces is not checked: that needs the dice notation.
 
 import { Finding } from "../bytes.js";
 import { pause } from "../dice.js";
 import { commitmentTo, entryHash, isSceneName, misfitOf, rollId, whole } from "./entries.js";
+import { hiddenFacesFollow } from "./faces.js";
 import { readExactly, spelled } from "./php-json.js";
 
 /** @typedef {import("./entries.js").Fields} Fields */
@@ -17,6 +18,8 @@ export class Journal {
   entries = [];
   /** @type {Map<string, HiddenRoll>} */
   rolls = new Map();
+  /** @type {WeakSet<Fields>} The openings whose faces were found to follow from their seeds. */
+  #facesChecked = new WeakSet();
 
   /** @param {string} scene its name */
   constructor(scene) {
@@ -27,11 +30,20 @@ export class Journal {
     return [...this.rolls.values()].filter((roll) => !roll.opening).map((roll) => roll.id);
   }
 
+  /** Each revealed roll, for `depthOfFaces`. */
+  get revealed() {
+    return [...this.rolls.values()].flatMap(({ opening }) =>
+      opening ? [{ expression: opening.get("expression"), facesFollow: this.#facesChecked.has(opening) }] : [],
+    );
+  }
+
   /** The format's codes for all that is wrong with this as the next entry. @param {Fields} entry */
   async faultsOf(entry) {
     const { scene, position, kind, roll, commitment, opening, previous, hash } = Object.fromEntries(entry);
     const [number, known] = [this.entries.length + 1, this.rolls.get(roll)];
     const opened = kind === "revealed" && known;
+    const facesFollow = opened ? await hiddenFacesFollow(opening) : undefined;
+    if (facesFollow) this.#facesChecked.add(opening);
     const faults = {
       "wrong-scene": scene !== this.scene,
       "wrong-position": position !== number,
@@ -44,7 +56,9 @@ export class Journal {
       "revealed-twice": opened && opened.opening,
       "misplaced-opening":
         opened && (opening.get("scene") !== this.scene || opening.get("position") !== opened.position),
-      "bad-opening": opened && (commitment !== opened.commitment || commitment !== (await commitmentTo(opening))),
+      "bad-opening":
+        opened &&
+        (facesFollow === false || commitment !== opened.commitment || commitment !== (await commitmentTo(opening))),
     };
     return Object.entries(faults).flatMap(([code, found]) => (found ? [code] : []));
   }
