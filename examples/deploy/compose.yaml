@@ -10,9 +10,11 @@ services:
       FAIRDICE_DATABASE: postgresql://fairdice:${DATABASE_PASSWORD:?set it in .env}@database:5432/fairdice
       FAIRDICE_ORIGIN: ${SITE:?set it in .env}
       FAIRDICE_TICKET_SECRET: /run/secrets/ticket_secret
+      FAIRDICE_WEBHOOK: ${WEBHOOK:?set it in .env}
+      FAIRDICE_WEBHOOK_SECRET: /run/secrets/webhook_secret
       # The house publishes no port, so only the proxy can reach it from these networks.
       FAIRDICE_PROXY: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
-    secrets: [ticket_secret]
+    secrets: [ticket_secret, webhook_secret]
     volumes:
       - house:/var/lib/fairdice # keys.json, apart from the database: together they foretell the dice.
     depends_on:
@@ -50,6 +52,8 @@ services:
 secrets:
   ticket_secret:
     environment: TICKET_SECRET
+  webhook_secret:
+    environment: WEBHOOK_SECRET
 
 volumes:
   house:
