@@ -14,6 +14,7 @@ from fairdice_protocol.table.kind import TABLE
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.tickets import Ticket
 
+from ..config import wall_clock
 from ..roles import SPECTATOR
 from ..rooms.pending import Pending
 from ..rooms.registry import Rooms
@@ -83,6 +84,7 @@ class Listings:
     async def keep_sweeping(self) -> None:
         while True:
             with suppress(StoreFailed):  # The committer reports a database that is away.
+                await self._sites.number_results(wall_clock())  # Or a site's first read could find millions to number.
                 for table_id, listing in await self._sites.unreported():
                     with suppress(RuleError):
                         if not (room := await self._rooms.get(table_id)).dealer:

@@ -40,10 +40,14 @@ class SiteStore:
         self, issuer: str, player: str | None, after: int, limit: int, now: int
     ) -> list[tuple[int, bytes]]:
         """Each one's position and summary. No result is ever given a position below one that has been read."""
-        if self._store.shared:
-            await self._store.change("SELECT number_results($1)", now)
+        await self.number_results(now)
         sql = _page("position, document", "results", "position > $3", "1", player and "$4")
         return await self._store.query(sql, issuer, limit, after, *filter(None, [player]))
+
+    async def number_results(self, now: int) -> None:
+        """Gives new results their positions. With one writer, they have them already."""
+        if self._store.shared:
+            await self._store.change("SELECT number_results($1)", now)
 
     async def unreported(self) -> list[tuple[str, bytes]]:
         """Tables that are listed as open, but were closed by a node that did not know them for a site's."""

@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Mount, Route
+from starlette.routing import Route
 
 from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.log.signing import PublishedKeys
@@ -27,7 +27,7 @@ from .downloads import Downloads
 from .limits import AddressLimits
 from .notation import notation_routes
 from .pages import page_reply
-from .replies import API, JSON, plain, refusal, reply
+from .replies import JSON, plain, refusal, reply
 
 _PROBES = ("/livez", "/readyz", "/healthz", "/metrics")
 
@@ -80,7 +80,6 @@ def make_app(
         Route("/keys", public_keys),
         Route("/counters", counters),
         *notation_routes(),
-        Mount(API, api),
         *(Route(f"{folder}/{{id:uuid}}{end}", serve) for folder, suffix, serve in files for end in ("", suffix)),
         *(Route(path, partial(page_reply, page)) for path, page in config.pages.items()),
     ]
@@ -88,6 +87,7 @@ def make_app(
         Middleware(AddressLimits, gate, metrics, config.pages, _PROBES),
         # No reply depends on a cookie, so any page may read what its own ticket opens.
         Middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["GET", "HEAD"], allow_headers=["Authorization"]),
+        Middleware(api.in_front_of),
     ]
     app = Starlette(routes=routes, middleware=middleware, exception_handlers={RuleError: refused, StoreFailed: refused})
     app.router.redirect_slashes = False  # Behind a proxy, it would send an HTTPS visitor to HTTP.

@@ -10,7 +10,7 @@ from fairdice_protocol.log.errors import RuleError
 
 from ..access.addresses import Caller, Gate
 from ..metrics import Metrics
-from .replies import API, problem, refusal
+from .replies import is_api_path, problem, refusal
 
 _PAGE_COST = 0.1  # A page is several files, each ready in memory, and a whole club may share one address.
 _OVERRUN_SECONDS = 0.25
@@ -50,5 +50,5 @@ class AddressLimits:
         self._metrics.refusals.labels(error.code).inc()
         if caller.is_overrun:  # Answered now, it would be back at once.
             await asyncio.sleep(_OVERRUN_SECONDS)
-        refuse = problem if scope["path"].startswith(f"{API}/") else refusal
+        refuse = problem if is_api_path(scope["path"]) else refusal
         await refuse(error, headers={"Connection": "close", "Retry-After": "1"})(scope, receive, send)

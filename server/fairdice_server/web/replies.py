@@ -31,6 +31,10 @@ _API_STATUSES = _STATUSES | {
 }
 
 
+def is_api_path(path: str) -> bool:
+    return f"{path}/".startswith(f"{API}/")
+
+
 def reply(body: bytes, media_type: str, headers: Mapping[str, str] | None = None, status: int = 200) -> Response:
     return Response(body, status, {**USUAL_HEADERS, **(headers or {})}, media_type)
 

@@ -17,7 +17,7 @@ from tests.support.network import SECRET, Embedded, get, roll_in_turn, ticket
 from tests.support.sites import HOSTED, ISSUER, BackEnd
 
 PAIR = {"players": ["ada", "bo"]}
-AWKWARD = "round 3/board 2?#%2F'; <b>ğ\0"
+AWKWARD = "round 3/board 2?#%2F'; <b>\nğ\0"
 
 
 async def test_a_table_from_opening_to_its_checked_result(tmp_path, database, cli):
@@ -137,6 +137,7 @@ async def test_every_refusal_is_a_problem_document(house, site):
         (("GET", "/api/tables/t", None, f"Bearer {site.ticket('t', 'a')}"), 403, "not_allowed"),
         (("POST", "/api/tables/t/end", None, f"Bearer {site.ticket('t', role='host')}"), 403, "not_allowed"),
         (("GET", "/api/tables/none"), 404, "unknown_table"),
+        (("GET", "/api"), 404, "malformed"),
         (("GET", "/api/nothing"), 404, "malformed"),
         (("DELETE", table), 405, "malformed"),
         (("PUT", "/api/tables/t/rolls/0"), 409, "not_allowed"),

@@ -1,5 +1,6 @@
 """Clocks start when the players are there. The house runs on the test's clock."""
 
+import asyncio
 import time
 from datetime import timedelta
 
@@ -9,7 +10,7 @@ import fairdice_client as fairdice
 from fairdice_client import Verdict
 from fairdice_protocol.site import milliseconds
 from tests.support.network import SECRET, Embedded, eventually, roll_in_turn
-from tests.support.sites import BackEnd
+from tests.support.sites import HOSTED, BackEnd
 
 MINUTE = 60_000
 TIMING = {"delayMs": MINUTE, "reserveMs": MINUTE, "joinMs": 100 * MINUTE}
@@ -99,3 +100,21 @@ async def test_a_waiting_table_leaves_memory_and_is_woken_at_start_by(tmp_path, 
         while not (results := (await site.results()).results):
             await day.pass_minutes(0)
         assert results[0].reason == "abandoned"
+
+
+@pytest.mark.slow
+async def test_players_at_two_nodes_meet_and_a_host_rolls_at_both(tmp_path, postgres):
+    config = {"ticket_secret": SECRET, "database": postgres.new_database()}
+    async with Embedded(tmp_path, **config) as one, Embedded(tmp_path, **config) as other:
+        sites = BackEnd(one.url), BackEnd(other.url)
+        await sites[0].open("t", "ab", settings=HOSTED)
+        async with (
+            fairdice.enter(one.url, sites[0].ticket("t", "a")) as first,
+            fairdice.enter(other.url, sites[0].ticket("t", "b")) as second,
+        ):
+            await first.until(lambda: first.game.scheme.ready)
+            for index in range(10):
+                rolls = await asyncio.gather(*[site.roll("t", index) for site in sites])
+                assert rolls[0].dice == rolls[1].dice == (await second.expect(index)).dice
+            assert [(await site.table("t")).state for site in sites] == ["playing"] * 2
+            assert len(first.game.rolls) == 10

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.wire import Struct, decode, encode, in_words
@@ -21,7 +21,7 @@ from ...access.tickets import TicketChecker
 from ...metrics import Metrics
 from ...rooms.registry import Archived
 from ...storage.base import StoreFailed
-from ..replies import API, JSON, problem, reply
+from ..replies import API, JSON, is_api_path, problem, reply
 from .openapi import openapi_document
 from .operations import Call, Operation, Operations
 
@@ -33,8 +33,6 @@ _decoder = cache(msgspec.json.Decoder)
 
 
 class Api:
-    """An ASGI application, to be mounted at /api."""
-
     def __init__(self, operations: Operations, tickets: TicketChecker, metrics: Metrics) -> None:
         self._tickets = tickets
         self._metrics = metrics
@@ -45,16 +43,23 @@ class Api:
 
         paths: dict[str, dict[str, Operation]] = {}
         for operation in operations.all:
-            paths.setdefault(operation.path, {})[operation.method] = operation
+            paths.setdefault(API + operation.path, {})[operation.method] = operation
         routes = [Route(path, partial(self._answer, methods), methods=methods) for path, methods in paths.items()]
         self._app = Starlette(
-            routes=[*routes, Route("/openapi.json", describe)], exception_handlers={HTTPException: self._no_route}
+            routes=[*routes, Route(f"{API}/openapi.json", describe)], exception_handlers={HTTPException: self._no_route}
         )
         self._app.router.redirect_slashes = False
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Routes by the path as it was sent, since a site's id may hold a slash."""
-        await self._app(scope | {"path": quote_from_bytes(scope["raw_path"], "/%")}, receive, send)  # type: ignore[operator]
+    def in_front_of(self, others: ASGIApp) -> ASGIApp:
+        """Takes all under /api, and routes by the path as it was sent: a site's id may hold a slash or a newline."""
+
+        async def route(scope: Scope, receive: Receive, send: Send) -> None:
+            if is_api_path(scope["path"]):
+                await self._app({**scope, "path": quote_from_bytes(scope["raw_path"], "/%")}, receive, send)
+            else:
+                await others(scope, receive, send)
+
+        return route
 
     async def _answer(self, methods: dict[str, Operation], request: Request) -> Response:
         operation = methods["GET" if request.method == "HEAD" else request.method]
