@@ -10,6 +10,8 @@ from collections.abc import Callable
 logger = logging.getLogger(__name__)
 
 _SLICE_SECONDS = 0.0005
+_CROWD = 600  # With more waiting, as after a restart, longer slices let them share reads and commits.
+_LONGEST_SLICE_SECONDS = 0.005
 _HOLD_SECONDS = 0.002
 _YIELD_SECONDS = 0.00001
 _never_set = threading.Event()
@@ -62,7 +64,7 @@ class Pacer:
         if now < self._held_until:
             self._timer = asyncio.get_running_loop().call_later(_HOLD_SECONDS, self.release)
             return
-        until = now + _SLICE_SECONDS
+        until = now + min(_SLICE_SECONDS * (1 + len(self._queue) // _CROWD), _LONGEST_SLICE_SECONDS)
         while self._queue and time.perf_counter() < until:
             try:
                 self._queue.popleft()()

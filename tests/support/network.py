@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -181,6 +182,9 @@ def ticket(key=SECRET, algorithm="HS256", **claims):
 
 
 async def get(url, headers=None, context=None):
+    if url.startswith("https:"):  # urllib's own context would not notice a new SSL_CERT_FILE.
+        context = context or ssl.create_default_context()
+
     def fetch():
         try:
             request = urllib.request.Request(url, headers=headers or {})

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 from fairdice_protocol.log.errors import Code
+from fairdice_protocol.log.wire import Message, encode
 from fairdice_protocol.messages import Welcome
 
 from ..roles import SPECTATOR
@@ -133,13 +134,19 @@ class Attendance:
         welcomed()
         _, length = room.events_for(listener)
         listener.cursor = min(seen, length)
-        peer.send(Welcome(room.id, listener.seat, length, room.receipt(listener, seen) if seen else None))
-        self.tell_time(peer, room)
+        greeting: list[Message] = [
+            Welcome(room.id, listener.seat, length, room.receipt(listener, seen) if seen else None)
+        ]
+        if "time" in peer.notices:
+            greeting.append(self._fair_time.time_notice(room))
+        peer.send_encoded([encode(message) for message in (*greeting, room.presence())])
+        if listener.seat is not None:
+            room.announce_presence()
+        if not room.listeners and listener.cursor < length:  # Its backlog brings a tag, and nobody else needs one.
+            room.tagged = room.stored
         room.listeners.append(listener)
         self.on_change(room, listener.seat)
         if listener.seat is None:
-            peer.send(room.presence())
             self._backlogs.send_soon(listener)
         else:
-            room.announce_presence()
             self._backlogs.send(listener)

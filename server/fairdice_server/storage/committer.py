@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 _SPACING_PER_TABLE = 20e-6
 _MAX_SPACING = 0.003
 _AT_PLAY_SECONDS = 0.5
+_BUSY_RATE = 1000  # Appends a second. Below it, the longest wait would gather fewer than three.
 _HANDOVER_SECONDS = 0.00005  # In which the store's thread gets the GIL and begins its flush.
 _SLOW_SECONDS = 0.001
 _RETRY_SECONDS = 0.25
@@ -53,17 +54,22 @@ class _Round(NamedTuple):
 
 
 class Spacing:
-    """Commits are spaced out so that tables can share one. With few at play there is nobody to wait for."""
+    """Commits are spaced out so that tables can share one. With few at play, or slow play, nobody would come."""
 
     def __init__(self) -> None:
         self._at_play, self._were_at_play, self._counted_at = set[str](), 0, 0.0
+        self._appends = self._appends_before = 0
 
     def after(self, batch: Batch, now: float) -> float:
         """The seconds from that batch's start to the next one's."""
         if now > self._counted_at + _AT_PLAY_SECONDS:
             self._at_play, self._were_at_play, self._counted_at = set(), len(self._at_play), now
+            self._appends, self._appends_before = 0, self._appends
+        self._appends += len(batch.appends)
         if len(self._at_play) * _SPACING_PER_TABLE < _MAX_SPACING:
             self._at_play.update([table_id for table_id, _, _ in batch.appends])
+        if max(self._appends, self._appends_before) < _BUSY_RATE * _AT_PLAY_SECONDS:
+            return 0
         return min(_MAX_SPACING, _SPACING_PER_TABLE * max(len(self._at_play), self._were_at_play))
 
 
