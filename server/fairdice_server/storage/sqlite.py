@@ -37,7 +37,7 @@ from .base import (
 from .sqlite_attachments import attaching
 from .sqlite_connection import ROWS_AT_A_TIME, Connection, Statement, for_rows, prepare
 
-_JOURNAL_LIMIT = 20_000  # Rows and appends together. It bounds both start-up time and the pause for indexing.
+_JOURNAL_LIMIT = 20_000  # Rows and events together. It bounds both start-up time and the pause for indexing.
 _PAGES_AT_A_TIME = 2000  # Given back to the file system, while the server waits to write.
 
 _pack = msgspec.msgpack.Encoder().encode
@@ -236,13 +236,14 @@ class SqliteStore:
         return found
 
     def _remember(self, appends: list[Append]) -> None:
-        unindexed = self._unindexed
+        unindexed, size = self._unindexed, 1
         for table_id, first, events in appends:
+            size += len(events)
             if table_id in unindexed:
                 unindexed[table_id][1].extend(events)
             else:
                 unindexed[table_id] = first, [*events]
-        self._journal_size += 1 + len(appends)
+        self._journal_size += size
 
     def _journal_as_segments(self) -> Iterator[tuple[str, int, bytes]]:
         return ((table_id, first, b"\n".join(events)) for table_id, (first, events) in self._unindexed.items())
