@@ -8,6 +8,20 @@ import { understand } from "./ask-notation.js";
 
 const TYPING_PAUSE_MS = 200;
 let fields = 0;
+/** @type {WeakMap<Element, DiceField>} By their inputs. */
+const sheetFields = new WeakMap();
+
+/** Respells the sheets' dice in a form as a sheet holds them. False if a field now shows an error or a question.
+ * @param {Element} form */
+export async function respellSheetDice(form) {
+  for (const field of [...form.querySelectorAll("input")].map((input) => sheetFields.get(input))) {
+    if (!field?.text.trim()) continue;
+    const dice = await field.understood();
+    if (!dice) return false;
+    field.input.value = dice.expression;
+  }
+  return true;
+}
 
 export class DiceField {
   #reading = html("div", { class: "dice-reading", id: `dice-reading-${++fields}`, role: "status" });
@@ -19,8 +33,8 @@ export class DiceField {
   #sheet;
 
   /** With `sheet`, only dice that a hero's or a foe's sheet can hold will do.
-   * @param {string} label @param {{name?: string, value?: string, sheet?: boolean}} [options] */
-  constructor(label, { name = "expression", value = "", sheet = false } = {}) {
+   * @param {string} label @param {{name?: string, value?: string, sheet?: boolean, required?: boolean}} [options] */
+  constructor(label, { name = "expression", value = "", sheet = false, required = false } = {}) {
     this.#sheet = sheet;
     const oninput = () => {
       clearTimeout(this.#timer);
@@ -28,12 +42,13 @@ export class DiceField {
       this.#timer = setTimeout(() => this.#read(), TYPING_PAUSE_MS);
     };
     this.input = html("input", {
-      ...{ name, value, oninput, maxlength: 500, "aria-describedby": this.#reading.id },
+      ...{ name, value, required, oninput, maxlength: 500, "aria-describedby": this.#reading.id },
       ...{ placeholder: say(sheet ? "dice_sheet_example" : "dice_example") },
       ...{ autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false" },
     });
     this.element = html("div", { class: "dice-field" }, html("label", {}, label, this.input), this.#reading);
-    if (value && !sheet) this.#read();
+    if (sheet) sheetFields.set(this.input, this);
+    else if (value) this.#read();
   }
 
   get text() {
