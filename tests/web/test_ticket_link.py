@@ -81,3 +81,11 @@ async def test_a_ticket_that_is_refused_leaves_the_address_bar_too(site, device)
             await page.goto(link)
         await expect(page.locator("[data-problem=bad_ticket]")).to_contain_text(detail)
         assert page.url == f"{site.url}/#" and not await page.locator("main a").count()
+
+
+@pytest.mark.slow
+async def test_the_player_who_came_sees_the_other_forfeit(site, device):
+    timing = {"delayMs": 2500, "reserveMs": 0, "joinMs": 1000}
+    ada = await device(site.link(settings=QUICK | {"timing": timing}, names=["Ada", "Bo"]))
+    await expect(ada.locator(".result h2")).to_have_text("Ada wins by forfeit")
+    await expect(ada.locator(".outcome [data-verdict=verified]")).to_have_text("No dice were rolled")

@@ -8,6 +8,7 @@ import { BoardEvents } from "./board-events.js";
 import { fill, html } from "./dom.js";
 import { followPageLanguage } from "./language.js";
 import { TableScreen } from "./table-screen.js";
+import { enterOptions } from "./ticket-link.js";
 
 /** @typedef {import("./table-screen.js").Visit} Visit */
 /** @typedef {import("./problem.js").Retry} Retry */
@@ -130,10 +131,10 @@ export class FairdiceBoard extends Base {
 function ticketVisit(house, ticket) {
   return {
     byTicket: true,
-    async wayIn({ takeOver, takeSeat, ...options }) {
+    async wayIn(options) {
       if (!/^(http|ws)s?:$/.test(URL.parse(house)?.protocol ?? ""))
         throw new Refused("bad_house", `\`house\` must be an address such as https://dice.example.com, not "${house}"`);
-      return enter(house, ticket, { ...options, takeOver: takeSeat, fromOtherTab: takeOver });
+      return enter(house, ticket, enterOptions(options));
     },
   };
 }

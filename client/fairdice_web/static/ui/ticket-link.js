@@ -7,6 +7,12 @@ export function takeTicket() {
   return history.state?.ticket;
 }
 
+/** A player's answer to a problem, as the options of `enter`.
+ * @template {import("./problem.js").Retry} T @param {T} options */
+export function enterOptions({ takeOver, takeSeat, ...others }) {
+  return { ...others, takeOver: takeSeat, fromOtherTab: takeOver };
+}
+
 /** Gives the tab an address that is safe to share or to bookmark, once the house has let the ticket in.
  * @param {import("./evidence.js").AnyFollower} client */
 export function showPlaceInAddress({ checker: { welcome, seat }, options: { witness } }) {

@@ -11,8 +11,9 @@ import { playerName } from "../story.js";
 export function startNotice({ startBy, table, presence, isCurrent, connected, failure, checker }) {
   const absent = [0, 1].filter((seat) => !presence[seat] && seat !== checker.seat);
   if (!startBy || !absent.length || !isCurrent || !connected || failure) return [];
-  const isToday = new Date(startBy).toDateString() === new Date().toDateString();
-  const time = new Date(startBy).toLocaleString(language(), {
+  const end = new Date(Math.max(startBy, table.deadline ?? 0)); // Whoever is awaited always gets a whole clock.
+  const isToday = end.toDateString() === new Date().toDateString();
+  const time = end.toLocaleString(language(), {
     timeStyle: "short",
     ...(!isToday && { dateStyle: "medium" }),
   });
