@@ -25,7 +25,7 @@ def run(*command, cwd):
 
 
 def test_the_specification_names_every_message_and_code():
-    text = (ROOT / "docs/protocol.md").read_text()
+    text = "".join(path.read_text() for path in ROOT.glob("docs/*protocol.md"))
     names = [kind.__name__.lower() for kind in (*get_args(FromClient), *get_args(FromHouse))] + list(Code)
     assert [name for name in names if f"`{name}`" not in text] == []
 

@@ -149,6 +149,10 @@ class Member(_Blocking[AsyncMember]):
     lock = _blocking(AsyncMember.lock)
     land = _blocking(AsyncMember.land)
     unveil = _blocking(AsyncMember.unveil)
+    drop = _blocking(AsyncMember.drop)
+    rename = _blocking(AsyncMember.rename)
+    remove = _blocking(AsyncMember.remove)
+    admit = _blocking(AsyncMember.admit)
     snapshot = _blocking(AsyncMember.snapshot)
     result = _blocking(AsyncMember.result)
 
@@ -162,6 +166,10 @@ class Member(_Blocking[AsyncMember]):
     @property
     def invitation(self) -> str:
         return self._inner.invitation
+
+    @property
+    def seat_link(self) -> str:
+        return self._inner.seat_link
 
     @property
     def scene(self) -> Scene:

@@ -83,7 +83,19 @@ class Timed(Message, frozen=True):
     at: Instant
 
 
-_EntryOfAnyKind = Hello | Welcome | Guidance | Receipt | Saw | Drew | Timed | Tag | Error
+class Held(Message, frozen=True):
+    """A device begins to use the witness of a scene. `key` marks the seat's decisions, and is never sent.
+
+    `place` tells this file from a copy of it. A seat that came by a link has the link's `since` and `digest`.
+    """
+
+    key: Hex32
+    place: str
+    since: Count = 0
+    digest: Hex32 | None = None
+
+
+_EntryOfAnyKind = Hello | Welcome | Guidance | Receipt | Saw | Drew | Timed | Held | Tag | Error
 Entry = _EntryOfAnyKind | Sent
 
 _LINE = re.compile(rb"\S.*")  # Searching for these passes over blank lines at no cost in memory.

@@ -1,7 +1,8 @@
 """The files to serve, with their headers.
 
 A page is its HTML, which holds the styles, and one script, whose address changes whenever its content does. Every file
-in static/strings is part of every script. <fairdice-board> carries its own styles, in the script.
+in static/strings is part of every script, except that the lobby and the board go without the scenes' file.
+<fairdice-board> carries its own styles, in the script.
 """
 
 import json
@@ -35,7 +36,8 @@ def pages(*, guests: bool = True) -> dict[str, File]:
     substitutes = generated_modules()
     files["/static/board.js"] = (_SCRIPT, board_script().encode())
     for path, name in {"/": "play", "/scene": "scene", "/fair": "fair"}.items():
-        script = without_comments(bundle(STATIC / f"pages/{name}.js", substitutes)).encode()
+        modules = generated_modules(without="scenes") if name == "play" else substitutes
+        script = without_comments(bundle(STATIC / f"pages/{name}.js", modules)).encode()
         address = f"static/{name}.{sha256(script).hexdigest()[:16]}.js"
         files[f"/{address}"] = (_SCRIPT | _IMMUTABLE, script)
         files[path] = _page(f'<script type="module" src="{address}"></script>', "'self'", "'self'", guests)
@@ -48,25 +50,26 @@ def pages(*, guests: bool = True) -> dict[str, File]:
 
 def board_script() -> str:
     """One module that defines <fairdice-board>, and imports nothing."""
-    return without_comments(bundle(STATIC / "board.js", generated_modules()))
+    return without_comments(bundle(STATIC / "board.js", generated_modules(without="scenes")))
 
 
-def generated_modules() -> dict[Path, str]:
-    """The source of the modules that hold the strings and the board's styles."""
+def generated_modules(without: str = "") -> dict[Path, str]:
+    """The source of the modules that hold the strings, less one screen's, and the board's styles."""
     style = "".join((STATIC / f"styles/{name}.css").read_text(encoding="utf-8") for name in _BOARD_SHEETS)
     # A rem would follow the font size of the site's page, even inside a shadow root.
     style = re.sub(r"([\d.]+)rem\b", lambda size: f"{float(size[1]) * 16:g}px", style)
     return {
-        STATIC / "strings/all.js": f"export const STRINGS = {json.dumps(strings(), ensure_ascii=False)};\n",
+        STATIC / "strings/all.js": f"export const STRINGS = {json.dumps(strings(without), ensure_ascii=False)};\n",
         STATIC / "styles/in-board.js": f"export const BOARD_STYLE = {json.dumps(style, ensure_ascii=False)};\n",
     }
 
 
-def strings() -> dict[str, dict[str, str]]:
+def strings(without: str = "") -> dict[str, dict[str, str]]:
     """What the pages say, by language and key."""
     merged: dict[str, dict[str, str]] = defaultdict(dict)
     for path in sorted(STATIC.glob("strings/*.json")):
-        merged[path.name.split(".")[1]] |= json.loads(path.read_bytes())
+        screen, language, _ = path.name.split(".")
+        merged[language] |= {} if screen == without else json.loads(path.read_bytes())
     return dict(merged)
 
 

@@ -132,7 +132,7 @@ async def test_a_refusal_names_its_cause_and_is_not_sent_again_after_a_restart(s
         with pytest.raises(ValueError, match="at character 4"):
             await master.hide("2d6~")
         with pytest.raises(ValueError, match="scene's name"):
-            fairdice.found_scene(stage.url, "no spaces")
+            SceneSettings("no spaces")
         with pytest.raises(Refused, match="only the game master"):
             await player.hide("d6")
         locking = await locked(stage, master, player, skip=0)

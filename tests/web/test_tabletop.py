@@ -114,7 +114,7 @@ def test_no_honest_scene_is_invalid_however_it_ends():
         if ending == "revealed later":
             stage.send(0, commands.Reveal, None)
         records.append(stage.record())
-        codes.append("table_unfinished" if ending == "open" else "round_unchecked")
+        codes.append("round_unchecked")
     plain = Stage()
     plain.hide()
     found = reports([{"text": one.to_json().decode()} for one in (*records, plain.close().record())])

@@ -16,7 +16,12 @@ from ..scenes.lookup import find_witness
 
 ACTIONS = {
     "open": "open a scene, as its game master",
-    "join": "take a player's seat",
+    "join": "take a player's seat, or your own from another device",
+    "link": "print a link that takes your seat to another device, or to the page",
+    "members": "list the members and their seats",
+    "rename": "change your name, or as game master anyone's",
+    "remove": "remove a player, or give a lost seat back",
+    "admit": "say whether the invitation seats any more players",
     "roll": "roll in the open",
     "hide": "roll out of sight; the table sees only a commitment",
     "show": "see hidden rolls again, or list the withheld ones",
@@ -25,6 +30,7 @@ ACTIONS = {
     "muster": "set the heroes' and foes' sheets",
     "declare": "say what your hero does in the coming round",
     "lock": "lock the round, wait for its beacon, and see its dice",
+    "drop": "give up on a round whose beacon is 30 seconds late",
     "land": "publish the round, correcting the narrator's claims",
     "unveil": "turn veiled d20s face up",
     "log": "print what has happened",
@@ -74,7 +80,8 @@ def _member(action: str, options: argparse.Namespace) -> Member:
     given["name"] = options.name or ""
     if action == "join":
         return fairdice.join_scene(options.invitation, **given)
-    return fairdice.found_scene(options.url, SceneSettings(options.scene, options.beacon, options.chain), **given)
+    settings = SceneSettings.titled(options.scene, beacon=options.beacon, chain=options.chain)
+    return fairdice.found_scene(options.url, settings, **given)
 
 
 def _parser(action: str) -> Parser:
@@ -83,11 +90,19 @@ def _parser(action: str) -> Parser:
     match action:
         case "open":
             add("url", metavar="URL", help="the house")
-            add("scene", metavar="NAME", help="letters, digits, dots, colons, underscores or hyphens")
+            add("scene", metavar="TITLE")
             add("--beacon", choices=get_args(BeaconPolicy), default="required", help="whether a round waits for drand")
             add("--chain", choices=get_args(ChainName), default="drand-default", help="a beacon each 30 s, or each 3 s")
         case "join":
-            add("invitation", metavar="INVITATION")
+            add("invitation", metavar="LINK", help="the invitation, or your seat's link")
+        case "rename":
+            add("new_name", metavar="NAME")
+            add("--seat", type=between(0, 24), help="by default, your own")
+        case "remove":
+            add("seat", metavar="SEAT", type=between(1, 24), help="its number, as `members` lists it")
+            add("--heir", metavar="SEAT", type=between(1, 24), help="the same player's new seat, which gets its heroes")
+        case "admit":
+            add("answer", choices=("yes", "no"))
         case "roll" | "hide":
             add("expression", metavar="DICE", help="such as 2d6+1")
             add("--context", metavar="TEXT", help="what the roll is for")
@@ -122,7 +137,7 @@ def _parser(action: str) -> Parser:
         add("--house-key", metavar="HEX", type=hex32, help="instead of the key pinned on first use")
         add("--beacon-key", metavar="HEX", type=beacon_key, help="a test relay's key, to trust as drand's")
     else:
-        add("--scene", metavar="NAME", help="its name or the start of its id, if this device is in several")
+        add("--scene", metavar="NAME", help="its title or the start of its id, if this device is in several")
     add("--as", dest="name", metavar="NAME", help="your name in the scene")
     add("--witness", metavar="FILE", help="your seat's witness, if it is not kept in the device's folder")
     add("--json", action="store_true", help="print JSON, one value a line")

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Iterable
 import msgspec
 
 from fairdice_client import Member, Spell
-from fairdice_protocol.scene.events import Landed
+from fairdice_protocol.scene.events import Dropped, Landed
 from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
@@ -26,13 +26,36 @@ class Actions:
 
     async def open(self) -> None:
         member, scene = self._member, self._scene
-        lines = f"Scene {scene.settings.name} is open. Give each player this invitation:", member.invitation
+        lines = f"Scene {scene.settings.heading} is open. Give each player this invitation:", member.invitation
         self._say({"scene": scene.id, "invitation": member.invitation, "witness": str(member.witness_path)}, lines)
 
     async def join(self) -> None:
         member, scene = self._member, self._scene
         reply = {"scene": scene.id, "seat": member.number, "witness": str(member.witness_path)}
-        self._say(reply, [f"You are in the scene {scene.settings.name}, in seat {member.number}."])
+        self._say(reply, [f"You are in the scene {scene.settings.heading}, in seat {member.number}."])
+
+    async def link(self) -> None:
+        if (link := getattr(self._member, "seat_link", None)) is None:
+            raise Failure("this seat has no link: it came by a ticket, or its scene is over")
+        self._say({"link": link}, ["Open this on your other device. Whoever has it has your seat:", link])
+
+    async def members(self) -> None:
+        roster = self._scene.roster
+        seats = [one for one in roster.members if one.seat not in roster.removed]
+        reply = [{"seat": one.seat, "name": one.name} for one in seats]
+        self._say(reply, [f"{one.seat:2}  {roster.label(one.seat)}" for one in seats])
+
+    async def rename(self) -> None:
+        await self._print_events_of(self._member.rename(self._options.new_name, member=self._options.seat))
+
+    async def remove(self) -> None:
+        await self._print_events_of(self._member.remove(self._options.seat, heir=self._options.heir))
+
+    async def admit(self) -> None:
+        await self._print_events_of(self._member.admit(self._options.answer == "yes"))
+
+    async def drop(self) -> None:
+        await self._print_events_of(self._member.drop())
 
     async def roll(self) -> None:
         options = self._options
@@ -73,7 +96,7 @@ class Actions:
         if options.wait:
             async for event in self._member.events(len(self._scene.log.events)):
                 self._say(event, event_lines(event, self._scene))
-                if isinstance(event, Landed):
+                if isinstance(event, (Landed, Dropped)):
                     return
 
     async def lock(self) -> None:

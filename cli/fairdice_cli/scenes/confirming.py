@@ -33,7 +33,7 @@ async def preview(member: Member, action: str, options: argparse.Namespace) -> l
     lines = ["This shows everyone, for good:", *(f"  {line}" for line in published)] if published else []
     if closing:
         left = len(set(withheld) - set(rolls))
-        lines.append(f"This closes the scene {scene.settings.name}. Rolls that stay withheld: {left}.")
+        lines.append(f"This closes the scene {scene.settings.heading}. Rolls that stay withheld: {left}.")
     return lines
 
 

@@ -27,19 +27,28 @@ def turn_lines(turn: Turn, sheets: Sheets) -> Iterator[str]:
         against = f"{name(check.foe)}'s armour {check.dc}" if check.foe else check.dc
         total, outcome = f"{check.die}{check.modifier:+} = {check.total}", "success" if check.success else "failure"
         yield f"  {name(check.hero)}, {check.ability}{edge}: {total} against {against}, {outcome}"
-    yield from (f"  {name(wound.source)} deals {wound.amount} to {name(wound.target)}" for wound in turn.wounds)
+    for wound in turn.wounds:
+        yield f"  {name(wound.source)} {f'deals {wound.amount} to' if wound.amount else 'misses'} {name(wound.target)}"
     yield from (f"  {name(subject)}: {state}" for subject, state in turn.facts.items())
     if turn.corrections:
         yield f"  Corrected: {', '.join(f'{kind} {times}' for kind, times in turn.corrections.items())}"
 
 
 def event_lines(event: Event, scene: Scene) -> Iterator[str]:
-    who = _member(scene, getattr(event, "seat", 0))
+    who = scene.roster.label(getattr(event, "seat", 0))
     match event:
         case events.Founded():
-            yield f"Scene {event.settings.name} ({event.table_id}); beacon: {event.settings.beacon}"
+            yield f"Scene {event.settings.heading} ({event.table_id}); beacon: {event.settings.beacon}"
         case events.Entered():
             yield f"{who} enters, {f'in seat {event.seat}' if event.seat else 'as game master'}"
+        case events.Renamed():
+            yield f"Seat {event.member} is now called {event.name or 'nothing'}"
+        case events.Removed() if event.heir:
+            yield f"Seat {event.heir} takes the name and the heroes of seat {event.member}"
+        case events.Removed():
+            yield f"{scene.roster.label(event.member)} is removed"
+        case events.Admitting():
+            yield f"The invitation seats {'new players again' if event.open else 'no more players'}"
         case events.Hid():
             yield f"{event.roller or who} rolls out of sight: {json.loads(event.entry)['roll'][:SHORT_ID]}"
         case events.Thrown():
@@ -65,16 +74,11 @@ def event_lines(event: Event, scene: Scene) -> Iterator[str]:
             yield f"Round {event.round} {'lands' if isinstance(event, events.Landed) else 'is unveiled'}"
             yield from turn_lines(event.turn, scene.rounds[event.round - 1].terms.sheets)
         case events.Dropped():
-            yield f"Round {event.round} was never rolled"
+            yield f"Round {event.round} is dropped, and was never rolled. Its secret: {event.secret}"
         case Halted():
             yield "The house ends the scene"
         case events.Adjourned():
             yield "The scene is closed"
-
-
-def _member(scene: Scene, seat: int) -> str:
-    name = scene.members[seat].name if seat < len(scene.members) else ""
-    return name or (f"Seat {seat}" if seat else "The game master")
 
 
 def _aside(text: str | None) -> str:

@@ -1,5 +1,6 @@
 """Finds the scene, among this device's, and the rolls that a command names."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import NamedTuple
 from fairdice_client import Device, WitnessError
 from fairdice_client.witness import Saw, parse_witness
 from fairdice_protocol.log.errors import RuleError
-from fairdice_protocol.scene.events import Founded, decode_scene_event
+from fairdice_protocol.messages import Welcome
+from fairdice_protocol.scene.events import Entered, Founded, Removed, Renamed, decode_scene_event
 from fairdice_protocol.scene.state import Scene
 
 from ..arguments import Failure
@@ -18,11 +20,11 @@ class Place(NamedTuple):
     witness: Path
     scene: str
     scene_id: str
-    name: str
+    names: list[str]  # Each that the member has had. The last is the present one.
     closed: bool
 
     def __str__(self) -> str:
-        return f"{self.scene} ({self.scene_id[:8]}{', closed' * self.closed}) as '{self.name}'"
+        return f"{self.scene} ({self.scene_id[:8]}{', closed' * self.closed}) as '{self.names[-1]}'"
 
 
 def find_witness(device: Device, scene: str | None, name: str | None, *, only_reading: bool) -> Path:
@@ -30,7 +32,7 @@ def find_witness(device: Device, scene: str | None, name: str | None, *, only_re
     places = [
         place
         for place in _places(device)
-        if (scene in (None, place.scene) or place.scene_id.startswith(scene or "")) and name in (None, place.name)
+        if (scene in (None, place.scene) or place.scene_id.startswith(scene or "")) and name in (None, *place.names)
     ]
     candidates = [place for place in places if not place.closed] or places[: 1 if only_reading else None]
     if not candidates:
@@ -56,9 +58,23 @@ def _places(device: Device) -> Iterator[Place]:
         with suppress(OSError, WitnessError, RuleError), path.open("rb") as file:
             if parse_witness(first := file.readline())[0].kind_name != "scene":
                 continue
-            agreement, entries = parse_witness(first + file.read())
+            _, entries = parse_witness(first + file.read())
             seen = [entry.event for entry in entries if isinstance(entry, Saw)]
             if seen and isinstance(founded := decode_scene_event(seen[0].encode()), Founded):
-                name = getattr(getattr(agreement.opening, "player", None), "name", "")
+                seat = next(entry.seat for entry in entries if isinstance(entry, Welcome))
                 closed = any(event.startswith('{"type":"adjourned"') for event in seen)
-                yield Place(path, founded.settings.name, founded.table_id, name, closed)
+                yield Place(path, founded.settings.heading, founded.table_id, _names(seen, seat), closed)
+
+
+def _names(seen: list[str], seat: int | None) -> list[str]:
+    names: dict[int | None, list[str]] = defaultdict(lambda: [""])
+    for line in seen:
+        if line.startswith(('{"type":"entered"', '{"type":"renamed"', '{"type":"removed"')):
+            match event := decode_scene_event(line.encode()):
+                case Entered():
+                    names[event.seat] = [event.name]
+                case Renamed():
+                    names[event.member].append(event.name)
+                case Removed() if event.heir:
+                    names[event.heir].append(names[event.member][-1])
+    return names[seat]

@@ -102,10 +102,17 @@ SENTENCES = {
         "{revealed}; withheld: {count})."
     ),
     "unproved_withheld": "Anything about a withheld roll, beyond its commitment.",
-    "scene_follows_rules": "Every event obeys the scene's rules, and the house signed the whole log.",
+    "scene_follows_rules": "Every event obeys the scene's rules, and the house signed the log.",
     "scene_seeds": "Each shown roll's seed mixes the roller's nonce with a share that the house had promised before.",
     "scene_rounds": "Each round's lanes, luck and corrections follow from the sheets and declarations locked for it.",
-    "unproved_lock_time": "That each round was locked before its beacon. Give a member's witness with --witness.",
+    "unproved_lock_time": (
+        "That each of these rounds was locked before its beacon: {rounds}. Give --witness of a member who was there."
+    ),
+    "scene_goes_on": "The scene goes on. This covers its first {count} events, which the house has signed.",
+    "round_sealed": "Round {round} has the seal {seal}.",
+    "unproved_scene_tail": "Anything in the events that follow the house's last signature ({count}).",
+    "unproved_scene_veils": "The dice of a round that has not landed, and the secret of one that is still veiled.",
+    "unproved_scene_decisions": "That the member made the decisions that this witness did not see being sent.",
     "unproved_scene_peeking": "That the house did not refuse a roll once it knew the dice. The roller sees a refusal.",
     "journal_differs": "The journal is not the one in {path}.",
     "journal_cut_off": "The journal lacks its last entries ({count}): it is an earlier copy, or was cut.",

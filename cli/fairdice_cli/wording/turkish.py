@@ -120,12 +120,19 @@ SENTENCES = {
         "{revealed}; gizli tutulan: {count})."
     ),
     "unproved_withheld": "Gizli tutulan atışlar hakkında, taahhütleri dışında herhangi bir şey.",
-    "scene_follows_rules": "Her olay sahnenin kurallarına uyuyor ve kasa kaydın tamamını imzalamış.",
+    "scene_follows_rules": "Her olay sahnenin kurallarına uyuyor ve kasa kaydı imzalamış.",
     "scene_seeds": (
         "Gösterilen her zarın tohumu, atanın rastgele değeri ile kasanın önceden söz verdiği payın karışımı."
     ),
     "scene_rounds": "Her turun şeritleri, şansı ve düzeltmeleri, kilitlenen kâğıtlardan ve beyanlardan çıkıyor.",
-    "unproved_lock_time": "Her turun, işaretinden önce kilitlendiği. --witness ile bir üyenin tanık dosyasını verin.",
+    "unproved_lock_time": (
+        "Şu turların, işaretlerinden önce kilitlendiği: {rounds}. --witness ile orada olan bir üyenin tanığını verin."
+    ),
+    "scene_goes_on": "Sahne sürüyor. Bu sonuç, kasanın imzaladığı ilk {count} olayı kapsıyor.",
+    "round_sealed": "{round}. turun mührü: {seal}.",
+    "unproved_scene_tail": "Kasanın son imzasından sonra gelen olaylardaki herhangi bir şey ({count}).",
+    "unproved_scene_veils": "Henüz açıklanmamış bir turun zarları ve hâlâ örtülü olan bir turun gizli değeri.",
+    "unproved_scene_decisions": "Bu tanığın gönderilirken görmediği kararları üyenin verdiği.",
     "unproved_scene_peeking": "Kasanın, zarı öğrendikten sonra bir atışı reddetmediği. Reddi, atan kişi görür.",
     "journal_differs": "Bu günlük, {path} içindeki günlük değil.",
     "journal_cut_off": "Günlüğün son girdileri ({count}) eksik: eski bir kopya ya da kesilmiş.",

@@ -52,6 +52,7 @@ class Follower[C: LogChecker[Any]]:
             if self._checker.caught:
                 raise self._caught(self._checker.caught)
             if not self.closed:
+                self._before_connecting()
                 self._watchdog.reset()
                 self._tasks = [asyncio.create_task(job) for job in self._background_jobs()]
                 for task in self._tasks:
@@ -145,6 +146,9 @@ class Follower[C: LogChecker[Any]]:
     @property
     def _wants_tags(self) -> bool:
         return not self._checker.is_seatless
+
+    def _before_connecting(self) -> None:
+        """The witness is open and checked by now."""
 
     def _is_settled(self) -> bool:
         return self.closed or (self._is_current and not self._checker.unanswered())

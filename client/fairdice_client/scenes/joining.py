@@ -6,28 +6,30 @@
 import secrets
 from pathlib import Path
 from typing import Unpack
+from urllib.parse import parse_qs, urlsplit
 
 from msgspec.structs import replace
 
 from fairdice_protocol.log.wire import checked
-from fairdice_protocol.messages import VERSION, Found, Join, Watch
+from fairdice_protocol.messages import VERSION, Found, Join, Resume, Watch
 from fairdice_protocol.scene.settings import SceneSettings
 from fairdice_protocol.scene.state import MASTER
-from fairdice_protocol.table.invitation import SceneInvitation
+from fairdice_protocol.table.invitation import SceneInvitation, SeatLink
 from fairdice_protocol.tabletop.drand import trusting
 
 from ..address import house_address
 from ..options import ConnectionOptions, SeatOptions, connection_for, player_for, witness_for, witness_name
 from ..tickets import agreement_in, ticket_witness
-from ..witness import FORMAT, Agreement
+from ..witness import FORMAT, Agreement, Held
 from .member import Member
 
 
 def found_scene(
     url: str, settings: SceneSettings | str, *, beacon_key: str | None = None, **options: Unpack[SeatOptions]
 ) -> Member:
-    """Opens a scene, as its game master. A string is its name. Give `member.invitation` to the players."""
-    settings, player = checked(SceneSettings(settings) if isinstance(settings, str) else settings), player_for(options)
+    """Opens a scene, as its game master. A string is its title. Give `member.invitation` to the players."""
+    settings = checked(SceneSettings.titled(settings) if isinstance(settings, str) else settings)
+    player = player_for(options)
     opening = Found(version=VERSION, token=secrets.token_hex(32), player=player, settings=settings)
     agreement = Agreement(
         FORMAT, house_address(url), opening, None, settings.digest(), seat=MASTER, player_id=player.id
@@ -36,7 +38,12 @@ def found_scene(
 
 
 def join_scene(invitation: str, *, beacon_key: str | None = None, **options: Unpack[SeatOptions]) -> Member:
-    """Takes a player's seat. Joining again on the same device, under the same name, resumes it."""
+    """Takes a player's seat. Joining again on the same device, under the same name, resumes it.
+
+    Given a member's `seat_link` in place of the invitation, it takes that member's seat.
+    """
+    if "move" in parse_qs(urlsplit(invitation.strip()).fragment):
+        return _member_by_link(invitation, beacon_key, options)
     invited, player = SceneInvitation.parse(invitation), player_for(options)
     opening = Join(version=VERSION, token=secrets.token_hex(32), player=player, invitation=invited.secret)
     terms = None, invited.settings, invited.scene, invited.key
@@ -66,6 +73,21 @@ def resume_scene(witness: str | Path, url: str | None = None, **options: Unpack[
     return Member(None, Path(witness), connection_for({**options, "address": url and house_address(url)}))
 
 
-def _member(agreement: Agreement, beacon_key: str | None, witness: Path | None, options: ConnectionOptions) -> Member:
+def _member_by_link(url: str, beacon_key: str | None, options: SeatOptions) -> Member:
+    link = SeatLink.parse(url)
+    terms = None, link.settings, link.move, link.key, link.member
+    agreement = Agreement(FORMAT, house_address(url), Resume(version=VERSION, token=link.token), *terms)
+    witness = witness_for(options, witness_name(f"{link.token} moved"))
+    return _member(agreement, beacon_key, witness, options, Held(link.marks, "", link.since, link.digest))
+
+
+def _member(
+    agreement: Agreement,
+    beacon_key: str | None,
+    witness: Path | None,
+    options: ConnectionOptions,
+    given: Held | None = None,
+) -> Member:
     trusting(beacon_key)  # Refuses a key of the wrong length.
-    return Member(checked(replace(agreement.of_kind("scene"), beacon_key=beacon_key)), witness, connection_for(options))
+    agreement = checked(replace(agreement.of_kind("scene"), beacon_key=beacon_key))
+    return Member(agreement, witness, connection_for(options), given)

@@ -1,23 +1,17 @@
 """One member's side of a scene. Nonces, retries and checks happen by themselves; the caller only decides."""
 
 import asyncio
-import secrets
-from collections.abc import Callable, Collection, Iterable
-from math import inf
-from pathlib import Path
-from typing import Self
+from collections.abc import Collection, Iterable
 
-from fairdice_protocol.log.envelope import Event
 from fairdice_protocol.log.errors import Code, RuleError
-from fairdice_protocol.log.wire import Message, checked, encode
-from fairdice_protocol.messages import MAX_MESSAGE_BYTES, Error, Found
+from fairdice_protocol.log.requests import Claim
+from fairdice_protocol.log.wire import checked
+from fairdice_protocol.messages import Enter
 from fairdice_protocol.scene import commands, events
-from fairdice_protocol.scene.commands import AnySceneCommand
-from fairdice_protocol.scene.peeking import Peek, Shown
 from fairdice_protocol.scene.rolls import Asked
 from fairdice_protocol.scene.round import Round
-from fairdice_protocol.scene.state import BEST_EFFORT_MS, MASTER, Scene, refusing
-from fairdice_protocol.table.invitation import SceneInvitation, invitation_for
+from fairdice_protocol.scene.state import BEST_EFFORT_MS, MASTER
+from fairdice_protocol.table.invitation import SceneInvitation, SeatLink, invitation_for
 from fairdice_protocol.tabletop.hidden.entries import Json
 from fairdice_protocol.tabletop.hidden.openings import canonical
 from fairdice_protocol.tabletop.narration.claims import Claims, Turn
@@ -27,53 +21,53 @@ from fairdice_protocol.tabletop.notation.arithmetic import DEFAULT_ROUNDING
 from fairdice_protocol.tabletop.rounds.making import SealedRound
 from fairdice_protocol.tabletop.rounds.sheets import Declaration, Sheets, Spell
 
-from ..checking.scene import SceneChecker
-from ..errors import Refused, UntrustedHouse
-from ..following.follower import Follower
-from ..options import Options
-from ..witness import Agreement, Timed
+from ..errors import Refused
+from .follower import SceneFollower
 from .result import SceneResult
 
+_UNDRAWN = "0" * 64  # A nonce, until the roll is marked.
 
-class Member(Follower[SceneChecker]):
-    """Seat 0 is the game master. A player may `throw` and `declare`, and a spectator only looks.
+
+class Member(SceneFollower):
+    """Seat 0 is the game master. A player may `throw`, `declare` and `rename`, and a spectator only looks.
 
     A call that is `Refused`, or raises `ValueError`, has appended nothing.
     """
-
-    _kind_name = "scene"
-
-    def __init__(self, agreement: Agreement | None, witness_path: Path | None, options: Options) -> None:
-        super().__init__(agreement, witness_path, options)
-        self._one_at_a_time = asyncio.Lock()
-        self._peeks: dict[str | int, Shown | None] = {}
-
-    async def __aenter__(self) -> Self:
-        await super().__aenter__()
-        scene = self.scene
-        if scene.settings.beacon != "none" and scene.chain != self._checker.chains[scene.settings.chain]:
-            await self.__aexit__()
-            raise UntrustedHouse(f"this scene's beacons are signed by {scene.chain.key}, which is not drand's key")
-        return self
-
-    @property
-    def scene(self) -> Scene:
-        """The checked state: members, journal, sheets, rounds and settled facts. Read it, but do not change it."""
-        assert self._checker.state is not None, "enter the `async with` block first"
-        return self._checker.state
-
-    @property
-    def number(self) -> int | None:
-        return self._checker.seat
 
     @property
     def invitation(self) -> str:
         """A link that seats any number of players. Only the scene's founder has one."""
         opening, scene = self._checker.agreement.opening, self.scene
-        if not isinstance(opening, Found):
+        if self.number != MASTER or not isinstance(opening, Claim) or isinstance(opening, Enter):
             raise AttributeError("only the game master who founded the scene has an invitation")
         secret = invitation_for(opening.token)
         return SceneInvitation(scene.id, scene.settings.digest(), scene.house_key, secret).url(self.address)
+
+    @property
+    def seat_link(self) -> str:
+        """For this member's other devices, and nobody else: whoever opens it has the seat."""
+        checker, scene = self._checker, self.scene
+        opening, count = checker.agreement.opening, len(scene.log.events)
+        if self.number is None or not checker.holders or not isinstance(opening, Claim) or isinstance(opening, Enter):
+            raise AttributeError("only a member who came without a ticket has a seat link")
+        terms = scene.id, self.number, scene.settings.digest(), scene.house_key
+        return SeatLink(*terms, opening.token, checker.holders[-1].key, count, scene.log.digest(count)).url(
+            self.address
+        )
+
+    # Members.
+
+    async def rename(self, name: str, *, member: int | None = None) -> None:
+        """By default, this member. The game master may give any seat's number."""
+        await self._do(lambda step: commands.Rename(step, (self.number or 0) if member is None else member, name))
+
+    async def remove(self, member: int, *, heir: int | None = None) -> None:
+        """To give a lost seat back, let its player join again, and name the new seat as `heir`."""
+        await self._do(lambda step: commands.Remove(step, member, heir))
+
+    async def admit(self, is_open: bool) -> None:
+        """Whether the invitation seats any more players."""
+        await self._do(lambda step: commands.Admit(step, is_open))
 
     # Rolls.
 
@@ -82,7 +76,7 @@ class Member(Follower[SceneChecker]):
     ) -> events.Thrown:
         """Rolls in the open."""
         canonical(expression)
-        event = await self._do(lambda step: commands.Throw(step, secrets.token_hex(32), expression, rounding, context))
+        event = await self._do(lambda step: commands.Throw(step, _UNDRAWN, expression, rounding, context))
         assert isinstance(event, events.Thrown)
         return event
 
@@ -96,10 +90,10 @@ class Member(Follower[SceneChecker]):
     ) -> Json:
         """Rolls out of sight, and gives the opening. `roller` is public; `context` is hidden with the result."""
         canonical(expression)
-        nonce = secrets.token_hex(32)
-        await self._do(lambda step: commands.Hide(step, nonce, expression, rounding, context, roller))
+        event = await self._do(lambda step: commands.Hide(step, _UNDRAWN, expression, rounding, context, roller))
+        assert isinstance(event, events.Hid)
         return await self.show(
-            next(roll for roll in reversed(self.scene.hidden) if self.scene.hidden[roll].nonce == nonce)
+            next(roll for roll in reversed(self.scene.hidden) if self.scene.hidden[roll].nonce == event.nonce)
         )
 
     async def show(self, roll: str) -> Json:
@@ -139,6 +133,10 @@ class Member(Follower[SceneChecker]):
             await self._do(lambda step: commands.Lock(step, len(self.scene.rounds) + 1))
         return await self._dice_of(self.scene.rounds[-1])
 
+    async def drop(self) -> None:
+        """Gives up on the locked round, once its beacon is 30 seconds late. The scene is then "incomplete"."""
+        await self._do(lambda step: commands.Drop(step, len(self.scene.rounds)))
+
     def notes(self, dice: SealedRound) -> list[str]:
         """The turn's binding facts, for the narrator's prompt."""
         return notes(dice.tape, dice.d20s, self.scene.settled)
@@ -171,31 +169,10 @@ class Member(Follower[SceneChecker]):
         return await self.snapshot()
 
     async def snapshot(self) -> SceneResult:
-        """The scene so far, with the house's signature on it. While it is open, the verdict is "incomplete"."""
+        """The scene so far, with the house's signature on it."""
         await self.until(self._is_at_rest)
         await self.receipt()
         return SceneResult(self._checker.record(), self._checker.gap(), self._caveat, self.scene)
-
-    async def _do(self, command_for: Callable[[int], AnySceneCommand]) -> Event:
-        """Returns once all that the house owes for the command has arrived too."""
-        if self.number is None:
-            raise Refused(Code.NOT_SEATED, "a spectator only looks")
-        async with self._one_at_a_time:
-            await self.until(lambda: self.closed or (self._is_at_rest() and not self._checker.unanswered()))
-            command = checked(command_for(self._checker.step))
-            if len(encode(command)) > MAX_MESSAGE_BYTES:
-                raise Refused(Code.TOO_LARGE, f"a message may have at most {MAX_MESSAGE_BYTES} bytes")
-            event = None if self.closed else await self._submit(command)
-            if event is None:
-                raise Refused(Code.TABLE_CLOSED if self.closed else Code.STALE, "the scene has closed or moved on")
-            await self.until(self._is_at_rest)
-            return event
-
-    def _is_at_rest(self) -> bool:
-        return self.closed or (self._is_current and not self.scene.owed)
-
-    def _is_settled(self) -> bool:
-        return super()._is_settled() and not self.scene.owed
 
     async def _dice_of(self, found: Round) -> SealedRound:
         due = self.scene.chain.due(found.beacon_round) if found.beacon_round else 0
@@ -203,7 +180,11 @@ class Member(Follower[SceneChecker]):
         try:
             await asyncio.wait_for(self.until(lambda: found.seal or found.dropped), wait)
         except TimeoutError:
-            raise Refused(Code.UNAVAILABLE, "the beacon is long overdue; lock again to go on waiting") from None
+            raise Refused(
+                Code.UNAVAILABLE, "the beacon is long overdue; lock again to go on waiting, or drop the round"
+            ) from None
+        if found.dropped and not self.scene.journal.closed:
+            raise Refused(Code.OUT_OF_TURN, f"round {found.terms.number} was dropped")
         shown = None if found.dropped else await self._peek(found.terms.number, or_else=lambda: self.closed)
         if shown is None:
             raise Refused(Code.TABLE_CLOSED, "the scene has closed")
@@ -216,57 +197,12 @@ class Member(Follower[SceneChecker]):
 
         return self._accuse_on_error(dice)
 
-    async def _peek(self, what: str | int, or_else: Callable[[], bool]) -> Shown | None:
-        if self.number != MASTER:
-            raise Refused(Code.NOT_ALLOWED, "only the game master may see that")
-        if what not in self._peeks:
-            self._peeks[what] = None
-            self._watchdog.reset()
-            await self._connection.send(Peek(what))
-        await self.until(lambda: self._peeks[what] or or_else())
-        return self._peeks[what]
-
-    def _accuse_on_error[T](self, work_out: Callable[[], T]) -> T:
-        """Runs a check of something that the house showed in private. If it fails, the house is caught."""
-        try:
-            with refusing(Code.COMMITMENT_MISMATCH):
-                return work_out()
-        except RuleError as error:
-            self._fail(caught := self._caught(error))
-            raise caught from None
-
     @staticmethod
     def _hero_ids(sheets: Sheets, names: Collection[str]) -> tuple[str, ...]:
         heroes = {name: sheets.hero(name) for name in _listed(names) or ()}
         if unknown := [name for name, hero in heroes.items() if hero is None]:
             raise Refused(Code.NOT_ALLOWED, f"the sheets have no hero {unknown[0]!r}")
         return tuple(hero.id for hero in heroes.values() if hero)
-
-    def _receive(self, message: Message, data: bytes) -> None:
-        if isinstance(message, events.Locked):
-            self._log.add(Timed(self._options.clock()))
-        elif isinstance(message, Shown) and message.what in self._peeks:
-            self._peeks[message.what] = message
-        super()._receive(message, data)
-
-    async def _send_what_is_owed(self, reconnected: bool) -> None:
-        await super()._send_what_is_owed(reconnected=reconnected)
-        for what in self._unanswered_peeks() if reconnected else ():
-            await self._connection.send(Peek(what))
-
-    def _unanswered_peeks(self) -> list[str | int]:
-        return [what for what, shown in self._peeks.items() if shown is None]
-
-    def _command_refused(self, error: Error) -> None:
-        """Kept, so that a restart does not send again what might by then be allowed."""
-        if error.code not in (Code.STALE, Code.REPEATED):
-            self._log.add(error)
-
-    def _seconds_allowed(self) -> float:
-        scene = self._checker.state
-        if self._unanswered_peeks():
-            return 0
-        return inf if scene and scene.closed and not self._checker.unanswered() else super()._seconds_allowed()
 
 
 def _listed(items: Iterable[str] | None) -> tuple[str, ...] | None:

@@ -13,4 +13,5 @@ class SceneResult(LogResult[Scene]):
     def _headline(self) -> str:
         hidden, withheld = len(self.scene.hidden), len(self.scene.journal.withheld)
         checked = "Open and revealed rolls checked" if withheld else "Every roll checked"
-        return f"{checked} (rounds: {len(self.scene.rounds)}; hidden rolls: {hidden}, withheld: {withheld})."
+        counts = f"rounds: {len(self.scene.rounds)}; hidden rolls: {hidden}, withheld: {withheld}"
+        return f"{checked} ({counts})." if self.scene.closed else f"{checked} so far ({counts}). The scene goes on."

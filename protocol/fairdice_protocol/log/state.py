@@ -1,7 +1,7 @@
 """The half of a log's state machine that applies events. The house, every client and the verifier all run it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, Self
 
 from .digest import Log
@@ -34,6 +34,7 @@ class LogState(ABC):
     receipts: list[Receipt]
     waiting: tuple[int, ...] = ()  # The seats whose clocks are running.
     size = 0  # Of the log, in bytes. Only a kind whose events can be large keeps count.
+    is_newer: Callable[[bytes], bool] | None = None  # Whether the first release would misread an event.
 
     @abstractmethod
     def __init__(self, opening: bytes, *, audit: bool = True) -> None:

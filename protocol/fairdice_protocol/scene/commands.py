@@ -1,11 +1,11 @@
-"""What a member may ask of a scene. Seat 0 is the game master; the others may only `throw` and `declare`."""
+"""What a member may ask of a scene. Seat 0 is the game master; the others may `throw`, `declare` and `rename`."""
 
 from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
 from ..log.requests import LogCommand
-from ..log.wire import Count, Hex32, Uuid
+from ..log.wire import Count, Hex32, MemberNumber, Name, Uuid
 from ..tabletop.narration.claims import Claims, Word
 from ..tabletop.notation.arithmetic import DEFAULT_ROUNDING
 from ..tabletop.rounds.sheets import Declaration, Sheets
@@ -41,30 +41,36 @@ class Throw(SceneCommand, frozen=True):
     context: str | None = None
 
 
-class Reveal(SceneCommand, frozen=True):
+class Decision(SceneCommand, frozen=True, kw_only=True):
+    """Anything but a roll. `mark` lets the member's other devices tell it from a forgery; the house only copies it."""
+
+    mark: Hex32 | None = None
+
+
+class Reveal(Decision, frozen=True):
     """All of `rolls` or none of them; null is every withheld roll. With `close`, the scene then closes."""
 
     rolls: tuple[RollId, ...] | None
     close: bool = False
 
 
-class Muster(SceneCommand, frozen=True):
+class Muster(Decision, frozen=True):
     """Replaces the sheets, and lets go of the settled facts in `release`."""
 
     sheets: Sheets
     release: tuple[Word, ...] = ()
 
 
-class Declare(SceneCommand, frozen=True):
+class Declare(Decision, frozen=True):
     round: Count
     declaration: Declaration
 
 
-class Lock(SceneCommand, frozen=True):
+class Lock(Decision, frozen=True):
     round: Count
 
 
-class Land(SceneCommand, frozen=True):
+class Land(Decision, frozen=True):
     """The d20s of the `veiled` heroes stay face down, and so do the claims about what they did."""
 
     round: Count
@@ -72,9 +78,33 @@ class Land(SceneCommand, frozen=True):
     veiled: Heroes = ()
 
 
-class Unveil(SceneCommand, frozen=True):
+class Unveil(Decision, frozen=True):
     round: Count
     heroes: Heroes
 
 
-AnySceneCommand = Hide | Throw | Reveal | Muster | Declare | Lock | Land | Unveil
+class Drop(Decision, frozen=True):
+    """Gives up on a round whose beacon is overdue. Its declarations stand for the next round."""
+
+    round: Count
+
+
+class Rename(Decision, frozen=True):
+    member: MemberNumber
+    name: Name
+
+
+class Remove(Decision, frozen=True):
+    """The player's name and heroes go to `heir`. With none, the heroes go to the game master."""
+
+    member: MemberNumber
+    heir: MemberNumber | None
+
+
+class Admit(Decision, frozen=True):
+    """Whether the invitation seats any more players."""
+
+    open: bool
+
+
+AnySceneCommand = Hide | Throw | Reveal | Muster | Declare | Lock | Land | Unveil | Drop | Rename | Remove | Admit

@@ -15,6 +15,7 @@ from ..tabletop.drand import Beacon
 from ..tabletop.hidden.entries import commitment_to
 from ..tabletop.hidden.openings import size_with
 from ..tabletop.hidden.php_json import spelled
+from ..tabletop.narration.briefing import briefing
 from ..tabletop.narration.claims import Claims, Turn
 from ..tabletop.narration.correcting import correct
 from ..tabletop.rounds.derivation import digest
@@ -22,10 +23,11 @@ from ..tabletop.rounds.making import SealedRound
 from . import commands, events
 from .commands import SceneCommand
 from .counts import counts_of
-from .peeking import Peek, Shown
+from .peeking import Draft, Peek, Rehearsal, Shown
 from .rolls import Asked, hidden_opening, journal_time, open_roll, promise_of
+from .roster import MASTER, MAX_PLAYERS
 from .settings import SceneSettings
-from .state import GRACE_MS, MASTER, MAX_PLAYERS, Scene, refusing
+from .state import GRACE_MS, Scene, refusing
 
 _ROOT = "root"  # Every share and round secret is derived from it, so a round resolved again gets the same dice.
 _SIZE = "size"  # Of the journal, once all is revealed.
@@ -96,7 +98,15 @@ class SceneDealer(LogDealer[Scene]):
             return super().answer(seat, question)
         if seat != MASTER:
             raise RuleError(Code.NOT_SEATED, "only the game master may peek")
-        return self.show(question)
+        return self._rehearse(question.what, question.draft) if question.draft else self.show(question)
+
+    def _rehearse(self, number: int | str, draft: Draft) -> Shown | None:
+        found = self.state.round_in_flight
+        if found is None or found.seal is None or found.terms.number != number:
+            return None
+        sealed = self._sealed(found.terms.number)
+        rehearsal = Rehearsal(draft.id, briefing(sealed.tape, sealed.d20s), self._turn(sealed, draft.claims))
+        return Shown(number, sealed.secret, rehearsal=rehearsal)
 
     def show(self, peek: Peek) -> Shown:
         if isinstance(peek.what, str) and f"roll {peek.what}" in self.secrets:

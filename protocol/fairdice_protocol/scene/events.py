@@ -63,7 +63,13 @@ class Thrown(MemberEvent, frozen=True):
     promise: Hex32
 
 
-class Revealing(MemberEvent, frozen=True):
+class Decided(MemberEvent, frozen=True, kw_only=True):
+    """Anything but a roll."""
+
+    mark: Hex32 | None = None
+
+
+class Revealing(Decided, frozen=True):
     rolls: tuple[RollId, ...] | None
     close: bool
 
@@ -73,17 +79,17 @@ class Revealed(Event, frozen=True):
     share: Hex32
 
 
-class Mustered(MemberEvent, frozen=True):
+class Mustered(Decided, frozen=True):
     sheets: Sheets
     release: tuple[Word, ...]
 
 
-class Declared(MemberEvent, frozen=True):
+class Declared(Decided, frozen=True):
     round: Count
     declaration: Declaration
 
 
-class Locked(MemberEvent, frozen=True):
+class Locked(Decided, frozen=True):
     """Binds all that the house could otherwise choose once it has the beacon. The party is the scene's id."""
 
     round: Count
@@ -102,7 +108,7 @@ class Drawn(Event, frozen=True):
     seal: Hex32
 
 
-class Landing(MemberEvent, frozen=True):
+class Landing(Decided, frozen=True):
     """`told` is the narrator's claims, less those about veiled heroes."""
 
     round: Count
@@ -117,7 +123,7 @@ class Landed(Event, frozen=True):
     turn: Turn
 
 
-class Unveiling(MemberEvent, frozen=True):
+class Unveiling(Decided, frozen=True):
     round: Count
     heroes: Heroes
 
@@ -131,11 +137,29 @@ class Unveiled(Event, frozen=True):
     turn: Turn
 
 
+class Dropping(Decided, frozen=True):
+    round: Count
+
+
 class Dropped(Event, frozen=True):
-    """The scene was halted between a round's lock and its beacon."""
+    """A locked round ends without dice. With `secret` and the beacon, anyone can work out what they would have been."""
 
     round: Count
     secret: Hex32
+
+
+class Renamed(Decided, frozen=True):
+    member: MemberNumber
+    name: Name
+
+
+class Removed(Decided, frozen=True):
+    member: MemberNumber
+    heir: MemberNumber | None
+
+
+class Admitting(Decided, frozen=True):
+    open: bool
 
 
 class Adjourned(Event, frozen=True):
@@ -146,7 +170,7 @@ class Adjourned(Event, frozen=True):
 
 OwnSceneEvent = (
     Founded | Entered | Hid | Thrown | Revealing | Revealed | Mustered | Declared | Locked | Drawn | Landing | Landed
-    | Unveiling | Unveiled | Dropped | Adjourned
+    | Unveiling | Unveiled | Dropping | Dropped | Renamed | Removed | Admitting | Adjourned
 )  # fmt: skip
 AnySceneEvent = OwnSceneEvent | Halted | Paused | Signed
 
@@ -161,6 +185,10 @@ LOGGED_AS: dict[type[SceneCommand], type[MemberEvent]] = {
     commands.Lock: Locked,
     commands.Land: Landing,
     commands.Unveil: Unveiling,
+    commands.Drop: Dropping,
+    commands.Rename: Renamed,
+    commands.Remove: Removed,
+    commands.Admit: Admitting,
 }
 
 

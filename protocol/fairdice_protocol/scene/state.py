@@ -1,8 +1,9 @@
 """The half of a scene's state machine that applies. The house, every member and the verifier all run it.
 
     founded, entered (the game master), and then, in any order:
-        entered | hid | thrown | revealing, revealed...
+        entered | renamed | removed | admitting | hid | thrown | revealing, revealed...
         mustered | declared | locked, signed | drawn, signed | landing, landed | unveiling, unveiled
+        dropping, dropped, signed
     closing:  revealing or halted, whatever lands and unveils every round, revealed..., adjourned, signed
     after it: revealing, revealed..., signed
 
@@ -16,6 +17,7 @@ from hashlib import sha256
 from typing import Any, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from ..log.digest import Log
 from ..log.envelope import Event, Halted, Paused, Signed
@@ -34,13 +36,15 @@ from ..tabletop.rounds.files import BeaconUsed
 from ..tabletop.rounds.sheets import Declaration, Sheets, Terms
 from ..tabletop.rounds.tape import lanes_of
 from . import events
+from .growth import is_newer
 from .rolls import Asked, HiddenRoll, Promise, check_opening, check_time, journal_time, open_roll, promise_of
+from .roster import MASTER as MASTER
+from .roster import MAX_PLAYERS as MAX_PLAYERS
+from .roster import Roster
 from .round import Round
 
-MASTER = 0
-MAX_PLAYERS = 24
 GRACE_MS = 1000  # A secret counts as committed this long after its lock, so that members see the lock first.
-BEST_EFFORT_MS = 30_000  # How long past a beacon's time a best-effort round waits for it.
+BEST_EFFORT_MS = 30_000  # How long past a beacon's time a round must wait for it.
 
 
 class _Committed(msgspec.Struct):
@@ -54,6 +58,7 @@ class _Opened(msgspec.Struct):
 class Scene(LogState):
     decode = staticmethod(events.decode_scene_event)
     resulted_in = staticmethod(events.resulted_in)
+    is_newer = staticmethod(is_newer)
 
     def __init__(self, opening: bytes, *, audit: bool = True) -> None:
         founded = events.decode_scene_event(opening)
@@ -66,7 +71,8 @@ class Scene(LogState):
         self.log = Log([opening])
         self.receipts = []
         self.size = 0  # Of the log, in bytes.
-        self.members: list[events.Entered] = []
+        self.roster = Roster()
+        self.members = self.roster.members
         self.steps: list[int] = []  # The number of each member's latest event.
         self.promises: list[Promise] = []  # For each member's next roll.
         self.journal = Chain(founded.settings.name)
@@ -106,7 +112,7 @@ class Scene(LogState):
 
     @property
     def has_vacancy(self) -> bool:
-        return not self.closed
+        return not self.closed and self.roster.admits
 
     @property
     def description(self) -> str:
@@ -122,9 +128,11 @@ class Scene(LogState):
         return found.beacon_round if (found := self.round_in_flight) and found.seal is None else None
 
     def may_go_without_beacon(self, now: int) -> bool:
+        return self.awaited_beacon is None or (self.settings.beacon != "required" and self.beacon_is_overdue(now))
+
+    def beacon_is_overdue(self, now: int) -> bool:
         awaited = self.awaited_beacon
-        patient = self.settings.beacon == "required"
-        return awaited is None or (not patient and now >= 1000 * self.chain.due(awaited) + BEST_EFFORT_MS)
+        return awaited is not None and now >= 1000 * self.chain.due(awaited) + BEST_EFFORT_MS
 
     def beacon_round_for(self, committed_at: int) -> int | None:
         return None if self.settings.beacon == "none" else self.chain.first_round_after(committed_at // 1000)
@@ -160,19 +168,28 @@ class Scene(LogState):
     def check_member(self, seat: int, step: int, kind: type[Event]) -> None:
         if seat >= len(self.members) or step != self.steps[seat]:
             raise RuleError(Code.STALE, f"that does not follow the latest event of seat {seat}")
-        if seat != MASTER and kind not in (events.Thrown, events.Declared):
+        if seat in self.roster.removed:
+            raise RuleError(Code.NOT_ALLOWED, "the game master has removed this seat from the scene")
+        if seat != MASTER and kind not in (events.Thrown, events.Declared, events.Renamed):
             raise RuleError(Code.NOT_ALLOWED, "only the game master may do that")
 
+    # Members.
+
     def _entered(self, event: events.Entered) -> None:
-        if len(self.members) > MAX_PLAYERS:
-            raise RuleError(Code.SCENE_FULL, f"a scene has at most {MAX_PLAYERS} players")
-        if event.seat != len(self.members):
-            raise RuleError(Code.OUT_OF_ORDER, "seats are taken in order")
-        if any(member.player_id == event.player_id for member in self.members):
-            raise RuleError(Code.DUPLICATE_PLAYER, "another member already has that player id")
-        self.members.append(event)
+        self.roster.enter(event)
         self.steps.append(event.n)
         self.promises.append(Promise(event.n, event.promise))
+
+    def _renamed(self, event: events.Renamed) -> None:
+        self.roster.rename(event)
+
+    def _removed(self, event: events.Removed) -> None:
+        self.roster.remove(event)
+        heroes = (replace(hero, seat=event.heir) if hero.seat == event.member else hero for hero in self.sheets.heroes)
+        self.sheets = replace(self.sheets, heroes=tuple(heroes))
+
+    def _admitting(self, event: events.Admitting) -> None:
+        self.roster.admits = event.open
 
     # Rolls.
 
@@ -281,6 +298,14 @@ class Scene(LogState):
         found.turns.append(turn)
         self.settled |= turn.settled
 
+    def _dropping(self, event: events.Dropping) -> None:
+        """Only before any member can have seen the dice. The house may have, so the scene is then "incomplete"."""
+        found = self._in_flight(event.round, drawn=False)
+        if not self.beacon_is_overdue(event.at):
+            raise ValueError(f"a round can be dropped only once its beacon is {BEST_EFFORT_MS // 1000} seconds late")
+        self.declarations = {declaration.hero: declaration for declaration in found.terms.declarations}
+        self.owed += (events.Dropped, None), (Signed, None)
+
     def _dropped(self, event: events.Dropped) -> None:
         found = self._in_flight(event.round, drawn=False)
         if digest(event.secret) != found.terms.commit:
@@ -289,7 +314,7 @@ class Scene(LogState):
 
     def _check_declaring(self, number: int) -> None:
         if self.round_in_flight or number != len(self.rounds) + 1:
-            doing = "is locked; land it first" if self.round_in_flight else "has landed"
+            doing = "is locked; land it first" if self.round_in_flight else "is over"
             raise RuleError(Code.OUT_OF_TURN, f"round {len(self.rounds)} {doing}")
 
     def _in_flight(self, number: int, *, drawn: bool) -> Round:

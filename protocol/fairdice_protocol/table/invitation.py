@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import msgspec
 
 from ..dice.proof import Scheme
-from ..log.wire import Hex32, Struct, Uuid
+from ..log.wire import Count, Hex32, MemberNumber, Struct, Uuid
 from .settings import Settings
 from .state import Table
 
@@ -28,7 +28,7 @@ class Link(Struct, frozen=True):
     @classmethod
     def parse(cls, url: str) -> Self:
         try:
-            return msgspec.convert(dict(parse_qsl(urlsplit(url.strip()).fragment)), cls)
+            return msgspec.convert(dict(parse_qsl(urlsplit(url.strip()).fragment)), cls, strict=False)
         except msgspec.ValidationError:
             raise ValueError("that is not a whole invitation; copy it again, in quotes") from None
 
@@ -45,6 +45,21 @@ class SceneInvitation(Link, frozen=True):
     settings: Hex32
     key: Hex32
     secret: Hex32
+
+
+class SeatLink(Link, frozen=True):
+    """Takes a member's seat to another of their devices. `digest` is of the first `since` events of the log."""
+
+    page: ClassVar[str] = "scene"
+
+    move: Uuid
+    member: MemberNumber
+    settings: Hex32
+    key: Hex32
+    token: Hex32
+    marks: Hex32
+    since: Count
+    digest: Hex32
 
 
 class Invitation(Link, frozen=True):

@@ -4,6 +4,8 @@ from bisect import bisect
 from functools import partial
 from itertools import accumulate
 
+from fairdice_protocol.log.errors import Code
+
 from ..pacer import Pacer
 from .room import Listener, Room
 from .tags import time_of
@@ -33,6 +35,10 @@ class Backlogs:
         part = log[listener.cursor : min(listener.cursor + _EVENTS_AT_A_TIME, length)]
         if sum(map(len, part)) > _BYTES_AT_A_TIME:
             del part[1 + bisect(list(accumulate(map(len, part))), _BYTES_AT_A_TIME) :]
+        if (is_newer := room.kind.state.is_newer) and not peer.notices and any(map(is_newer, part)):
+            # Every later client asks for notices, and stops at an event that it does not know without accusing.
+            peer.dismiss(Code.UNSUPPORTED_VERSION, f"this {room.kind.name} uses a newer feature; upgrade fairdice")
+            return
         listener.cursor += len(part)
         if listener.wants_tags and room.dealer:
             part.append(room.tagger.notice(room.id, listener.cursor, time_of(part[-1])))

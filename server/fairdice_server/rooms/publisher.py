@@ -95,7 +95,10 @@ class Publisher:
 
     def send(self) -> None:
         unsent, self._unsent, now = self._unsent, [], self._committer.committed_at
-        for room, first, _, frames in unsent:
+        for room, first, end, frames in unsent:
+            if (is_newer := room.kind.state.is_newer) and any(map(is_newer, room.log.events[first:end])):
+                self._backlogs.send_to_all(room)  # Which spares the clients that cannot read them.
+                continue
             tagged = None
             if now >= room.tag_due_at and room.listeners:
                 tagged = frames + self._frame([room.next_tag(now)])

@@ -70,5 +70,7 @@ def test_there_must_be_something_to_reveal():
         Stage().send(0, commands.Reveal, None)
 
 
-def test_an_open_scene_is_incomplete():
-    assert find_scene_gap(Stage().audited(), CHAINS).code == "table_unfinished"
+def test_an_open_scene_is_incomplete_only_while_the_house_owes_an_event():
+    events = Stage().lock().scene.log.events
+    assert find_scene_gap(Scene.replay(events), CHAINS) is None
+    assert find_scene_gap(Scene.replay(events[:-1]), CHAINS).code == "table_unfinished"

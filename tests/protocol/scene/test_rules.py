@@ -61,7 +61,7 @@ def test_an_honest_scene_replays_and_is_complete_only_under_a_trusted_key_and_a_
     assert scene.over and scene.settled == {BO.id: "stable"} and not scene.rounds[0].veiled
     assert find_scene_gap(scene, trusting(stage.relay.key)) is None
     assert "not drand's" in find_scene_gap(scene, CHAINS).message
-    assert "backdated" in find_scene_gap(scene, trusting(stage.relay.key), timely=()).message
+    assert "backdated" in find_scene_gap(scene, trusting(stage.relay.key), late={1}).message
     assert "no beacon" in find_scene_gap(played(beacon="none").audited(), CHAINS).message
 
 

@@ -122,6 +122,7 @@ export class Follower {
       const saved = await this.#log.lock();
       if (this.failure) return this.#log.release();
       await this.#log.restore(saved);
+      if (!this.failure) await this.restored();
       if (!this.failure && (!this.closed || this.#staysAfterClose)) this.#connect();
     });
     await this.until(() => this.closed || (this.isCurrent && !this.unanswered().length));
@@ -180,6 +181,9 @@ export class Follower {
   unanswered() {
     return this.checker.intents.filter((intent) => !intent.result && !intent.refusal);
   }
+
+  /** The witness is open and checked by now, and nothing has been sent. @protected */
+  async restored() {}
 
   /** @protected @param {string} line an event */
   async see(line) {

@@ -2,7 +2,7 @@
 
 import { Finding } from "./bytes.js";
 import { Checker } from "./checker.js";
-import { isObject, isText } from "./fields.js";
+import { isHex32, isObject, isText } from "./fields.js";
 import { unreadable } from "./reading.js";
 import { isNewerEvent } from "./record.js";
 import { SceneChecker } from "./scene/checker.js";
@@ -54,5 +54,6 @@ export async function recall(name, [intended, ...entries]) {
 function isEntry(entry) {
   if (entry?.type === "saw") return isText(entry.event);
   if (entry?.type === "sent") return isObject(entry.command);
+  if (entry?.type === "held") return isHex32(entry.key);
   return entry?.type === "drew" || entry?.type === "timed" || isNotice(entry);
 }

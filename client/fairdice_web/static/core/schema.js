@@ -80,12 +80,65 @@ export const isAsked = having({
   rounding: isText,
   context: orNull(isText),
 });
+export const isHeroDice = exactly({
+  id: isText,
+  d20s: listOf(between(-Infinity, Infinity), 0, Infinity),
+  weapon: listOf(between(-Infinity, Infinity), 0, Infinity),
+  spell: between(-Infinity, Infinity),
+  working: between(-Infinity, Infinity),
+});
+export const isFoeBlow = exactly({
+  total: between(-Infinity, Infinity),
+  damage: between(-Infinity, Infinity),
+  hits: listOf(isText, 0, Infinity),
+});
+export const isFoeDice = exactly({
+  ref: isText,
+  blows: listOf(isFoeBlow, 0, Infinity),
+  saves: listOf(between(-Infinity, Infinity), 0, Infinity),
+});
+export const isBriefing = exactly({
+  heroes: listOf(isHeroDice, 0, Infinity),
+  foes: listOf(isFoeDice, 0, Infinity),
+  deathSaves: mapOf(between(-Infinity, Infinity), isText, Infinity),
+});
+export const isCheck = exactly({
+  hero: text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60),
+  ability: text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60),
+  dc: absentOr(orNull(between(-9999, 9999))),
+  foe: absentOr(orNull(text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60))),
+  stabilises: absentOr(orNull(text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60))),
+  die: absentOr(orNull(between(-9999, 9999))),
+  edge: absentOr(orNull(oneOf("advantage", "disadvantage", "none"))),
+  modifier: absentOr(orNull(between(-9999, 9999))),
+  total: absentOr(orNull(between(-9999, 9999))),
+  success: absentOr(orNull(isFlag)),
+});
+export const isWound = exactly({
+  source: text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60),
+  target: text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60),
+  amount: between(-9999, 9999),
+  means: absentOr(oneOf("spell", "weapon", "working")),
+});
+export const isTurn = exactly({
+  checks: listOf(isCheck, 0, Infinity),
+  wounds: listOf(isWound, 0, Infinity),
+  facts: mapOf(isText, isText, Infinity),
+  settled: mapOf(isText, isText, Infinity),
+  corrections: mapOf(isCount, oneOf("advantage", "damage", "die", "difficulty", "dropped", "fact", "modifier", "outcome"), Infinity),
+});
+export const isRehearsal = exactly({
+  id: isCount,
+  dice: isBriefing,
+  turn: isTurn,
+});
 export const isShown = exactly({
   type: oneOf("shown"),
   what: anyOf(text(/^[0-9a-f]{32}$/, 0, 32), isCount),
   secret: isHex32,
   asked: absentOr(orNull(isAsked)),
   opening: absentOr(orNull(isText)),
+  rehearsal: absentOr(orNull(isRehearsal)),
 });
 export const isError = exactly({
   type: oneOf("error"),
@@ -308,6 +361,7 @@ export const isSceneSettings = exactly({
   beacon: absentOr(oneOf("best-effort", "none", "required")),
   chain: absentOr(oneOf("drand-default", "drand-quicknet")),
   idleMs: absentOr(between(1, 31449600000)),
+  title: absentOr(text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 128)),
 });
 export const isFounded = exactly({
   type: oneOf("founded"),
@@ -361,6 +415,7 @@ export const isRevealing = exactly({
   step: isCount,
   rolls: orNull(listOf(text(/^[0-9a-f]{32}$/, 0, 32), 0, Infinity)),
   close: isFlag,
+  mark: absentOr(orNull(isHex32)),
 });
 export const isRevealed = exactly({
   type: oneOf("revealed"),
@@ -413,6 +468,7 @@ export const isMustered = exactly({
   step: isCount,
   sheets: isSheets,
   release: listOf(text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60), 0, Infinity),
+  mark: absentOr(orNull(isHex32)),
 });
 export const isDeclaration = exactly({
   hero: isUuid,
@@ -427,6 +483,7 @@ export const isDeclared = exactly({
   step: isCount,
   round: isCount,
   declaration: isDeclaration,
+  mark: absentOr(orNull(isHex32)),
 });
 export const isLocked = exactly({
   type: oneOf("locked"),
@@ -440,6 +497,7 @@ export const isLocked = exactly({
   commit: isHex32,
   committedAt: isInstant,
   beaconRound: orNull(between(1, 9007199254740991)),
+  mark: absentOr(orNull(isHex32)),
 });
 export const isBeacon = having({
   round: between(-Infinity, Infinity),
@@ -454,24 +512,6 @@ export const isDrawn = exactly({
   round: isCount,
   beacon: orNull(isBeacon),
   seal: isHex32,
-});
-export const isCheck = exactly({
-  hero: text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60),
-  ability: text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60),
-  dc: absentOr(orNull(between(-9999, 9999))),
-  foe: absentOr(orNull(text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60))),
-  stabilises: absentOr(orNull(text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60))),
-  die: absentOr(orNull(between(-9999, 9999))),
-  edge: absentOr(orNull(oneOf("advantage", "disadvantage", "none"))),
-  modifier: absentOr(orNull(between(-9999, 9999))),
-  total: absentOr(orNull(between(-9999, 9999))),
-  success: absentOr(orNull(isFlag)),
-});
-export const isWound = exactly({
-  source: text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60),
-  target: text(/^(?![\s\S]*[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])/, 1, 60),
-  amount: between(-9999, 9999),
-  means: absentOr(oneOf("spell", "weapon", "working")),
 });
 export const isClaims = exactly({
   story: absentOr(text(/^(?![\s\S]*[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069])/, 0, 4000)),
@@ -490,13 +530,7 @@ export const isLanding = exactly({
   round: isCount,
   told: isClaims,
   veiled: listOf(isUuid, 0, 24),
-});
-export const isTurn = exactly({
-  checks: listOf(isCheck, 0, Infinity),
-  wounds: listOf(isWound, 0, Infinity),
-  facts: mapOf(isText, isText, Infinity),
-  settled: mapOf(isText, isText, Infinity),
-  corrections: mapOf(isCount, oneOf("advantage", "damage", "die", "difficulty", "dropped", "fact", "modifier", "outcome"), Infinity),
+  mark: absentOr(orNull(isHex32)),
 });
 export const isLanded = exactly({
   type: oneOf("landed"),
@@ -515,6 +549,7 @@ export const isUnveiling = exactly({
   step: isCount,
   round: isCount,
   heroes: listOf(isUuid, 0, 24),
+  mark: absentOr(orNull(isHex32)),
 });
 export const isUnveiled = exactly({
   type: oneOf("unveiled"),
@@ -525,6 +560,15 @@ export const isUnveiled = exactly({
   told: isClaims,
   turn: isTurn,
 });
+export const isDropping = exactly({
+  type: oneOf("dropping"),
+  n: isCount,
+  at: isInstant,
+  seat: isMemberNumber,
+  step: isCount,
+  round: isCount,
+  mark: absentOr(orNull(isHex32)),
+});
 export const isDropped = exactly({
   type: oneOf("dropped"),
   n: isCount,
@@ -532,11 +576,40 @@ export const isDropped = exactly({
   round: isCount,
   secret: isHex32,
 });
+export const isRenamed = exactly({
+  type: oneOf("renamed"),
+  n: isCount,
+  at: isInstant,
+  seat: isMemberNumber,
+  step: isCount,
+  member: isMemberNumber,
+  name: isName,
+  mark: absentOr(orNull(isHex32)),
+});
+export const isRemoved = exactly({
+  type: oneOf("removed"),
+  n: isCount,
+  at: isInstant,
+  seat: isMemberNumber,
+  step: isCount,
+  member: isMemberNumber,
+  heir: orNull(isMemberNumber),
+  mark: absentOr(orNull(isHex32)),
+});
+export const isAdmitting = exactly({
+  type: oneOf("admitting"),
+  n: isCount,
+  at: isInstant,
+  seat: isMemberNumber,
+  step: isCount,
+  open: isFlag,
+  mark: absentOr(orNull(isHex32)),
+});
 export const isAdjourned = exactly({
   type: oneOf("adjourned"),
   n: isCount,
   at: isInstant,
   entry: isText,
 });
-export const isSceneEvent = byTag("type", { "founded": isFounded, "entered": isEntered, "hid": isHid, "thrown": isThrown, "revealing": isRevealing, "revealed": isRevealed, "mustered": isMustered, "declared": isDeclared, "locked": isLocked, "drawn": isDrawn, "landing": isLanding, "landed": isLanded, "unveiling": isUnveiling, "unveiled": isUnveiled, "dropped": isDropped, "adjourned": isAdjourned, "halted": isHalted, "paused": isPaused, "signed": isSigned });
-export const SCENE_EVENTS = {"first": "founded", "all": ["founded", "entered", "hid", "thrown", "revealing", "revealed", "mustered", "declared", "locked", "drawn", "landing", "landed", "unveiling", "unveiled", "dropped", "adjourned", "halted", "paused", "signed"]};
+export const isSceneEvent = byTag("type", { "founded": isFounded, "entered": isEntered, "hid": isHid, "thrown": isThrown, "revealing": isRevealing, "revealed": isRevealed, "mustered": isMustered, "declared": isDeclared, "locked": isLocked, "drawn": isDrawn, "landing": isLanding, "landed": isLanded, "unveiling": isUnveiling, "unveiled": isUnveiled, "dropping": isDropping, "dropped": isDropped, "renamed": isRenamed, "removed": isRemoved, "admitting": isAdmitting, "adjourned": isAdjourned, "halted": isHalted, "paused": isPaused, "signed": isSigned });
+export const SCENE_EVENTS = {"first": "founded", "all": ["founded", "entered", "hid", "thrown", "revealing", "revealed", "mustered", "declared", "locked", "drawn", "landing", "landed", "unveiling", "unveiled", "dropping", "dropped", "renamed", "removed", "admitting", "adjourned", "halted", "paused", "signed"]};

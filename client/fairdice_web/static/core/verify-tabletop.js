@@ -49,7 +49,7 @@ async function scene(_, record, checks, { seal, houseKey, witnesses, progress })
   checks.pass(...passed);
   checks.expect(Object.fromEntries(left.map((key) => [key, true])));
   checks.expect({ check_signatures: true, check_house_key: houseKey, check_seen: seal });
-  checks.expect({ left_lock_time: !witnesses.length && found.rounds.length, left_house_key: !houseKey });
+  checks.expect({ left_house_key: !houseKey });
   await checkSignatures(found, record, checks);
   const known = found.rounds.flatMap((one) => [one.seal, one.lock.commit]);
   if (seal) await checks.run("check_seen", () => demand(known.includes(seal), "observed_commitment_mismatch"));
@@ -59,8 +59,17 @@ async function scene(_, record, checks, { seal, houseKey, witnesses, progress })
   );
   if (witnesses.length && !unwitnessed) checks.pass("check_witness");
   // One witness that saw a lock in time is enough for that round.
-  const timely = witnesses.length ? new Set(witnesses.flatMap(({ checker }) => [...checker.timely])) : undefined;
-  return { withheld: found.journal.withheld.length, finding: unwitnessed ?? found.gap(timely) };
+  const timely = new Set(witnesses.flatMap(({ checker }) => [...checker.timely]));
+  const late = new Set(witnesses.flatMap(({ checker }) => [...checker.late]).filter((round) => !timely.has(round)));
+  checks.expect({
+    left_lock_time: found.rounds.some(({ beacon, number }) => beacon && !timely.has(number)),
+    left_decisions: Boolean(unwitnessed) || witnesses.some(({ checker }) => checker.unvouched.size),
+    left_goes_on: !found.closed,
+  });
+  const isSigned = record.receipts?.length || found.log.some((line) => line.startsWith('{"type":"signed"'));
+  const isCutShort = !isSigned || (record.accusation && !found.closed);
+  const cutShort = new Finding("table_unfinished", { cause: "scene_unfinished" }, "incomplete");
+  return { withheld: found.journal.withheld.length, finding: isCutShort ? cutShort : found.gap(late) };
 }
 
 /** @type {Check} */

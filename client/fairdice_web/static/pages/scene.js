@@ -1,7 +1,16 @@
-// Scenes. The fragment says which: #seat=…, #watch=…, an invitation, or nothing.
+// Scenes. The fragment says which: #seat=…, #watch=…, an invitation, a seat link, or nothing.
 
 import { randomHex, requireCrypto, sha256 } from "../core/bytes.js";
-import { foundScene, joinScene, readSceneInvitation, resumeScene, watchScene } from "../core/scene/entrance.js";
+import {
+  foundScene,
+  joinScene,
+  moveSeat,
+  previewScene,
+  readSceneInvitation,
+  readSeatLink,
+  resumeScene,
+  watchScene,
+} from "../core/scene/entrance.js";
 import { fill } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
 import { preference } from "../ui/language.js";
@@ -24,7 +33,7 @@ function enter(id, wayIn, options) {
   return visit.begin((given) => wayIn({ ...given, name: preference("name") ?? "" }), options);
 }
 
-/** @param {{name: string}} settings */
+/** @param {{title: string}} settings */
 function found(settings) {
   const id = randomHex(8);
   history.pushState(null, "", `#seat=${id}`);
@@ -41,7 +50,22 @@ async function considerInvitation(link) {
     history.replaceState(null, "", `#seat=${id}`);
     enter(id, (options) => joinScene(link, options));
   };
-  fill(main, invitationCard(terms.tableId, accept));
+  const spectator = await previewScene(link);
+  const preview = spectator
+    .open()
+    .then(({ scene }) => scene)
+    .finally(() => spectator.close());
+  fill(main, invitationCard(terms.tableId, preview, accept));
+}
+
+/** The link holds the seat's secrets, so it leaves the address bar at once. @param {string} link */
+async function takeSeat(link) {
+  const { token, terms } = readSeatLink(link);
+  const own = shelvedScenes().find(({ tableId, seat }) => tableId === terms.tableId && seat === terms.seat);
+  if (own) return location.replace(`#seat=${own.id}`);
+  const id = (await sha256(`${token} moved`)).slice(0, 16);
+  history.replaceState(null, "", `#seat=${id}`);
+  await enter(id, (options) => moveSeat(link, options));
 }
 
 async function route() {
@@ -53,6 +77,7 @@ async function route() {
     await requireCrypto();
     if (seat) await enter(seat, resumeScene);
     else if (sceneId) enter("", (options) => watchScene(ADDRESS, sceneId, options));
+    else if (place.has("move")) await takeSeat(location.href);
     else if (place.has("scene")) await considerInvitation(location.href);
     else fill(main, sceneLobby(found));
   } catch (error) {

@@ -25,7 +25,7 @@ export class Round {
   #party;
   #settings;
 
-  /** @param {{id: string, settings: Message, sheets: Message}} scene @param {Message} lock @param {Message[]} declarations */
+  /** @param {{id: string, settings: Message, sheets: {heroes: Message[], foes: Message[]}}} scene @param {Message} lock @param {Message[]} declarations */
   constructor({ id, settings, sheets }, lock, declarations) {
     const committedAt = lock.at + GRACE_MS;
     const first = settings.beacon === "none" ? null : firstBeaconAfter(settings.chain, committedAt);
@@ -45,6 +45,11 @@ export class Round {
     return !this.manifest && !this.dropped;
   }
 
+  /** When its beacon counts as overdue. */
+  get overdue() {
+    return (this.due ?? Infinity) + BEST_EFFORT_MS;
+  }
+
   /** @returns {string[]} */
   get actors() {
     return this.declarations.map(({ hero }) => hero);
@@ -57,7 +62,7 @@ export class Round {
       const fits = beacon.round === this.lock.beaconRound;
       demand(fits && (beacon.randomness || randomness).toLowerCase() === randomness, "bad_beacon");
     } else if (this.due !== undefined) {
-      demand(this.#settings.beacon === "best-effort" && at >= this.due + BEST_EFFORT_MS, "bad_beacon");
+      demand(this.#settings.beacon === "best-effort" && at >= this.overdue, "bad_beacon");
     }
     [this.beacon, this.seal] = [beacon, seal];
   }

@@ -1,9 +1,11 @@
-// Applies a scene's events, or throws a Finding. It follows docs/protocol.md, less the dice notation, the beacons'
-// signatures and all that follows from the sheets. While `owed` is not empty, the house owes its first item.
+// Applies a scene's events, or throws a Finding. It follows docs/scene-protocol.md, less the dice notation, the
+// beacons' signatures and all that follows from the sheets.
+// While `owed` is not empty, the house owes its first item.
 
 import { Finding, demand } from "../bytes.js";
 import { checkSigned } from "../log.js";
 import { CHAINS } from "../tabletop/drand.js";
+import { folded } from "./marks.js";
 import { Rolls } from "./rolls.js";
 import { Round } from "./round.js";
 
@@ -11,10 +13,13 @@ import { Round } from "./round.js";
 
 export const MASTER = 0;
 const ONLY_WHEN_OWED = ["founded", "revealed", "landed", "unveiled", "dropped", "adjourned", "signed"];
+const OPEN_TO_PLAYERS = ["thrown", "declared", "renamed"];
 
 export class Scene {
-  /** @type {Message[]} */
+  /** @type {Message[]} By seat, each under its present name. One who was removed stays, with `removed`. */
   members = [];
+  /** Whether the invitation seats anyone. */
+  admits = true;
   /** @type {number[]} The number of each member's latest event. */
   steps = [];
   /** @type {{heroes: Message[], foes: Message[]}} */
@@ -23,6 +28,8 @@ export class Scene {
   declarations = new Map();
   /** @type {Round[]} The first is round 1. */
   rounds = [];
+  /** @type {Map<string, string>} The facts that hold from round to round. No check rests on them. */
+  settled = new Map();
   /** @type {Message[]} Each has the `type` of an event, and says what that must be about. */
   owed = [{ type: "entered" }];
   #idleSince;
@@ -43,6 +50,11 @@ export class Scene {
     this.journal = this.rolls.journal;
     /** @type {number} */
     this.now = this.#idleSince = founded.at;
+  }
+
+  /** @returns {string} */
+  get title() {
+    return this.settings.title ?? this.settings.name;
   }
 
   /** Closed and signed. Withheld rolls can still be revealed. */
@@ -75,7 +87,7 @@ export class Scene {
     demand(!this.closed || type === "revealing", "table_closed", { cause: "after_the_end" });
     if ("step" in event) {
       demand(step === this.steps[seat], "stale");
-      demand(seat === MASTER || type === "thrown" || type === "declared", "not_allowed");
+      demand(seat === MASTER || (OPEN_TO_PLAYERS.includes(type) && this.#isSeated(seat)), "not_allowed");
     }
     await this.#handle(event, line, owed);
     if (owed) this.owed.shift();
@@ -86,28 +98,37 @@ export class Scene {
   }
 
   /** Why a log with nothing false in it is incomplete, even for the command.
-   * @param {Set<number>} [timely] the rounds whose lock this device saw in time */
-  gap(timely) {
-    if (!this.closed) return new Finding("table_unfinished", { cause: "scene_unfinished" }, "incomplete");
-    const [cause] = this.rounds.flatMap((round) => this.doubtsAbout(round, timely));
+   * @param {Set<number>} [late] the rounds whose lock reached a connected device only after their beacon */
+  gap(late) {
+    if (this.owed.length) return new Finding("table_unfinished", { cause: "scene_unfinished" }, "incomplete");
+    const [cause] = this.rounds.flatMap((round) => this.doubtsAbout(round, late));
     return cause ? new Finding("round_unchecked", { cause }, "incomplete") : undefined;
   }
 
-  /** The keys of sentences. @param {Round} round @param {Set<number>} [timely] */
-  doubtsAbout(round, timely) {
+  /** The keys of sentences. @param {Round} round @param {Set<number>} [late] */
+  doubtsAbout(round, late) {
     if (round.dropped) return ["round_dropped"];
-    if (!round.beacon && (round.seal || round.due === undefined)) return ["round_no_beacon"];
-    return [...(this.foreignKey ? ["foreign_key"] : []), ...(timely?.has(round.number) === false ? ["lock_late"] : [])];
+    if (!round.seal) return [];
+    if (!round.beacon) return ["round_no_beacon"];
+    return [...(this.foreignKey ? ["foreign_key"] : []), ...(late?.has(round.number) ? ["lock_late"] : [])];
   }
 
   /** @param {Message} event @param {string} line @param {Message} owed */
   async #handle(event, line, owed) {
     switch (event.type) {
       case "entered":
+        demand(this.admits, "not_allowed");
         demand(event.seat === this.members.length, "out_of_order");
         demand(!this.members.some(({ playerId }) => playerId === event.playerId), "duplicate_player");
-        this.members.push(event);
+        this.members.push({ ...event });
         return this.rolls.promises.push(event.promise);
+      case "renamed":
+        demand([MASTER, event.member].includes(event.seat) && this.#isSeated(event.member), "not_allowed");
+        return (this.members[event.member].name = event.name);
+      case "removed":
+        return this.#removed(event);
+      case "admitting":
+        return (this.admits = event.open);
       case "thrown":
         return this.rolls.throw(event, line);
       case "hid":
@@ -138,6 +159,21 @@ export class Scene {
   }
 
   /** @param {Message} event */
+  #removed({ member, heir }) {
+    const isPlayer = (/** @type {number} */ seat) => seat !== MASTER && this.#isSeated(seat);
+    demand(isPlayer(member) && (heir === null || (isPlayer(heir) && heir !== member)), "not_allowed");
+    this.members[member].removed = true;
+    if (heir !== null) this.members[heir].name = this.members[member].name;
+    const heroes = this.sheets.heroes.map((hero) => (hero.seat === member ? { ...hero, seat: heir } : hero));
+    this.sheets = { ...this.sheets, heroes };
+  }
+
+  /** @param {number} seat */
+  #isSeated(seat) {
+    return seat < this.members.length && !this.members[seat].removed;
+  }
+
+  /** @param {Message} event */
   #revealing({ rolls, close }) {
     const withheld = new Set(this.journal.withheld);
     const chosen = [...new Set(rolls ?? withheld)];
@@ -157,6 +193,10 @@ export class Scene {
     if (event.type === "mustered") {
       this.sheets = { heroes: event.sheets.heroes ?? [], foes: event.sheets.foes ?? [] };
       for (const hero of declarations.keys()) if (!this.#hero(hero)) declarations.delete(hero);
+      for (const subject of event.release.map(folded)) {
+        const found = [...this.sheets.heroes, ...this.sheets.foes].find(({ name }) => folded(name) === subject);
+        this.settled.delete(found?.id ?? found?.ref ?? subject);
+      }
     } else if (event.type === "declared") {
       const hero = this.#hero(event.declaration.hero);
       demand(hero && event.seat === (hero.seat ?? MASTER), "not_allowed");
@@ -180,11 +220,16 @@ export class Scene {
     if (type === "unveiled") {
       demand(round === owed.round, "out_of_order");
       const stillVeiled = round.veiled.filter((hero) => !owed.heroes.includes(hero));
-      return round.open(event, stillVeiled);
+      return this.#open(round, event, stillVeiled);
     }
     demand(round?.inFlight && Boolean(round.seal) === (type === "landing" || type === "landed"), "out_of_turn");
     if (type === "dropped") return round.drop(event);
-    if (type === "landed") return round.open(event, owed.veiled);
+    if (type === "landed") return this.#open(round, event, owed.veiled);
+    if (type === "dropping") {
+      demand(event.at >= round.overdue, "not_allowed");
+      this.declarations = new Map(round.declarations.map((one) => [one.hero, one]));
+      return this.owed.push({ type: "dropped" }, { type: "signed" });
+    }
     if (type === "drawn") {
       await round.draw(event);
       return this.owed.push({ type: "signed" });
@@ -192,6 +237,12 @@ export class Scene {
     demand(among(event.veiled, round.actors), "not_allowed");
     round.story = event.told.story ?? "";
     this.owed.push({ type: "landed", veiled: [...new Set(event.veiled)] });
+  }
+
+  /** @param {Round} round @param {Message} event @param {string[]} veiled */
+  async #open(round, event, veiled) {
+    await round.open(event, veiled);
+    for (const [subject, state] of Object.entries(event.turn.settled)) this.settled.set(subject, state);
   }
 
   /** @param {Message} event */

@@ -1,14 +1,17 @@
 // Before a scene: found one, join one, watch one or go back to one.
 
+import { sceneIdIn } from "../../core/scene/entrance.js";
+import { MASTER } from "../../core/scene/state.js";
 import { CHAINS } from "../../core/tabletop/drand.js";
-import { button, field, html } from "../dom.js";
+import { button, field, fill, html } from "../dom.js";
 import { language, say } from "../language.js";
 import { admitsGuests, nameField, ticketsOnly } from "../lobby.js";
 import { rosette } from "../rosette.js";
 import { discard, shelvedScenes } from "../shelf.js";
 import { form } from "./form.js";
+import { inline } from "./names.js";
 
-/** @param {(settings: {name: string, beacon: string, chain: string}) => void} found */
+/** @param {(settings: {title: string, beacon: string, chain: string}) => void} found */
 export function sceneLobby(found) {
   const policy = (/** @type {string} */ value) =>
     html(
@@ -23,30 +26,31 @@ export function sceneLobby(found) {
   );
   const founding = form(
     { class: "card stack" },
-    ({ scene, beacon, chain }) => found({ name: scene, beacon, chain }),
+    ({ scene, beacon, chain }) => found({ title: scene, beacon, chain }),
     html("h2", {}, say("found_title")),
     html(
       "div",
       { class: "fields" },
-      field(
-        say("label_scene"),
-        { name: "scene", required: true, pattern: "[\\w.:\\-]{1,128}" },
-        say("scene_name_hint"),
-      ),
+      field(say("label_scene"), { name: "scene", required: true, maxlength: 128, placeholder: say("scene_example") }),
       nameField(),
     ),
     html(
-      "fieldset",
-      { class: "choices" },
-      html("legend", {}, say("label_beacon")),
-      ...["required", "best-effort", "none"].map(policy),
+      "details",
+      {},
+      html("summary", {}, say("beacon_options")),
+      html(
+        "fieldset",
+        { class: "choices" },
+        html("legend", {}, say("label_beacon")),
+        ...["required", "best-effort", "none"].map(policy),
+      ),
+      html("label", {}, say("label_chain"), html("select", { name: "chain" }, ...chains)),
     ),
-    html("label", {}, say("label_chain"), html("select", { name: "chain" }, ...chains)),
     html("button", { class: "primary wide", "data-action": "found" }, say("found")),
   );
   const watching = form(
     { class: "card stack" },
-    ({ id }) => (location.hash = `${new URLSearchParams({ watch: id })}`),
+    ({ id }) => (location.hash = `${new URLSearchParams({ watch: sceneIdIn(id) })}`),
     html("h2", {}, say("watch_title")),
     field(say("scene_id"), { name: "id", required: true, spellcheck: "false" }),
     html("button", { "data-action": "watch" }, say("watch")),
@@ -63,16 +67,28 @@ export function sceneLobby(found) {
   );
 }
 
-/** @param {string} sceneId @param {() => void} accept */
-export function invitationCard(sceneId, accept) {
-  return form(
-    { class: "card centred narrow" },
-    accept,
-    html("h1", {}, say("invited_to_scene")),
+/** @param {string} sceneId @param {Promise<import("../../core/scene/state.js").Scene>} preview @param {() => void} accept */
+export function invitationCard(sceneId, preview, accept) {
+  const heading = html("div", { "aria-live": "polite" }, html("h1", {}, say("invited_to_scene")));
+  const joining = html(
+    "div",
+    {},
     nameField(),
     html("button", { class: "primary wide", "data-action": "join" }, say("join")),
-    html("p", {}, html("a", { href: `#watch=${sceneId}` }, say("only_watch"))),
   );
+  const describe = (/** @type {Awaited<typeof preview>} */ { title, members, closed, admits }) => {
+    const name = members[MASTER].name.trim();
+    joining.hidden = closed || !admits;
+    fill(
+      heading,
+      html("h1", { dir: "auto" }, title),
+      html("p", {}, name ? say("invited_by_master", { name: inline(name) }) : say("invited_to_scene")),
+      joining.hidden && html("p", { class: "flag" }, say(closed ? "scene_has_closed" : "feed_not_admitting")),
+    );
+  };
+  preview.then(describe, () => {}); // Joining meets the same trouble, and explains it.
+  const watching = html("p", {}, html("a", { href: `#watch=${sceneId}` }, say("only_watch")));
+  return form({ class: "card centred narrow" }, accept, heading, joining, watching);
 }
 
 /** @param {import("../shelf.js").SceneSummary} summary */

@@ -58,6 +58,7 @@ export class Visit {
     const member = this.#member;
     if (!member || this.#ended) return;
     const { failure, checker } = member;
+    if (failure) for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     if (failure instanceof Finding && failure.verdict !== "unreadable") {
       update(this.#screen, "caught", () => [this.#caught(member, failure)]);
     } else if (failure) {
@@ -79,19 +80,21 @@ export class Visit {
   /** @param {Member} member @param {Finding} finding */
   #caught(member, finding) {
     const { table } = member.checker;
-    // This device cannot tell a forgery from its own witness being used by the command.
+    // A witness that was saved by the first release has no key, so no other device can know its decisions.
+    const wasKeyless = member.entries[1]?.type !== "held";
     const perhapsMoved =
       finding.code === "forged_decision" &&
+      wasKeyless &&
       html("p", {}, say("perhaps_moved"), " ", html("a", { href: `#watch=${table?.id}` }, say("only_watch")));
-    const title = html("h1", {}, table?.settings.name ?? say("nav_scene"));
+    const title = html("h1", {}, table?.title ?? say("nav_scene"));
     return html("div", { class: "narrow" }, title, findingBox(member, finding), perhapsMoved);
   }
 
   /** @param {Member} member */
   #shelve({ scene, number }) {
-    const { id: tableId, settings, closed, now } = scene;
+    const { id: tableId, title, closed, now } = scene;
     if (number === null || this.#shelvedAsClosed === closed) return;
-    shelve({ id: this.#id, tableId, name: settings.name, seat: number, closed, at: now }, "scene");
+    shelve({ id: this.#id, tableId, name: title, seat: number, closed, at: now }, "scene");
     this.#shelvedAsClosed = closed;
   }
 }
