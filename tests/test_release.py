@@ -17,6 +17,7 @@ from fairdice_protocol.verdict import Verdict
 from fairdice_server.storage.base import STALL_MS
 from tests.support.needs import ROOT, _missing, program
 from tests.support.network import SECRET, Process, ticket
+from tests.support.sites import BackEnd
 
 pytestmark = pytest.mark.slow
 
@@ -154,6 +155,8 @@ def test_what_the_release_stored_opens_whole_and_plays_on(released, new_database
     with TODAY.serving(house.data, *flags, port=house.port):
         run(*TODAY.players("resume", house, folder))
         assert_closed_logs_are_served(house, folder)
+        site = BackEnd(house.url).site
+        assert [site.open("match 1", ["ada", "bo"])] == site.results(player="bo").results
     assert records(folder / "resume").keys() == ALL
     assert files(folder / "resume") == files(folder / "begin")
     for name, record in records(folder / "resume").items():

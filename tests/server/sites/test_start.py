@@ -118,3 +118,15 @@ async def test_players_at_two_nodes_meet_and_a_host_rolls_at_both(tmp_path, post
                 assert rolls[0].dice == rolls[1].dice == (await second.expect(index)).dice
             assert [(await site.table("t")).state for site in sites] == ["playing"] * 2
             assert len(first.game.rolls) == 10
+
+
+@pytest.mark.slow
+async def test_a_house_that_is_down_at_start_by_charges_nobody_for_it(day):
+    await day.site.open("t", "ab", settings={"timing": TIMING})
+    await day.pass_minutes(50)
+    await day.house.stop()
+    day.lead += 500 * MINUTE
+    await day.house.start()
+    async with day.enter("t", "a") as first, day.enter("t", "b") as second:
+        await roll_in_turn((first, second), 0, 2)
+        assert first.table.clock.reserve == [MINUTE, MINUTE]

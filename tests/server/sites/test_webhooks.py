@@ -4,9 +4,11 @@ import time
 
 import pytest
 
+import benchmarks.soak.sites
 import fairdice_client as fairdice
 from fairdice_client.site import BadWebhook, check_webhook
 from fairdice_server import CannotStart, Config, Server
+from fairdice_server.storage.postgres_connection import connect
 from fairdice_server.web.webhooks import wait_after
 from tests.support.network import SECRET, Embedded, eventually, roll_in_turn
 from tests.support.sites import WEBHOOK_SECRET, BackEnd, Receiver
@@ -92,6 +94,25 @@ async def test_two_nodes_open_each_table_once_and_report_it_once(tmp_path, postg
             await closing
             await eventually(lambda: len(receiver.of_type("table.closed")) >= len(tables))
     assert sorted(seen) == sorted(data["table"] for data in receiver.of_type("table.closed")) == sorted(tables)
+
+
+@pytest.mark.slow
+async def test_results_arrive_through_kills_and_a_receiver_that_fails():
+    await benchmarks.soak.sites.webhooks(40)  # It asserts all that it prints.
+
+
+async def test_a_result_that_commits_late_is_not_skipped(tmp_path, postgres):
+    async with Embedded(tmp_path, ticket_secret=SECRET, database=postgres.new_database()) as house:
+        site, slow_node = BackEnd(house.url), await connect(house.config["database"])
+        await site.open("t", "ab")
+        await site.end("t")
+        async with slow_node.transaction():
+            copy = "SELECT NULL, 'earlier', issuer, player0, player1, at - 1, document FROM results"
+            await slow_node.execute(f"INSERT INTO results {copy}")
+            first = await site.results()
+        await slow_node.close()
+        second = await site.results(after=first.next)
+        assert [len(page.results) for page in (first, second, await site.results(after=second.next))] == [1, 1, 0]
 
 
 def test_retries_begin_at_once_and_a_turn_is_tried_for_over_a_day():
