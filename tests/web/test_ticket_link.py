@@ -89,3 +89,28 @@ async def test_the_player_who_came_sees_the_other_forfeit(site, device):
     ada = await device(site.link(settings=QUICK | {"timing": timing}, names=["Ada", "Bo"]))
     await expect(ada.locator(".result h2")).to_have_text("Ada wins by forfeit")
     await expect(ada.locator(".outcome [data-verdict=verified]")).to_have_text("No dice were rolled")
+
+
+@pytest.mark.slow
+async def test_a_scenes_ticket_opens_the_scene(site, device, monkeypatch):
+    scene = {"settings": None, "scene": {"name": "cave", "beacon": "none"}, "players": ["gm", "ada"]}
+    master = await device(site.link(role="master", sub=None, **scene))
+    await expect(master.locator(".scene h1")).to_have_text("cave")
+    player, spectator = [await device(site.link(role=role, **scene)) for role in ("seat", "spectator")]
+    for page, place in ((master, "seat"), (player, "seat"), (spectator, "watch")):
+        await page.wait_for_selector(".scene")
+        assert re.fullmatch(rf"{site.url}/scene#{place}=[0-9a-f-]+", page.url)
+        assert not await page.get_by_text("Link for spectators").count()  # It would need a ticket.
+
+    laptop = await device(site.link(**scene))
+    await laptop.click("[data-problem=seat_taken] .primary")
+    await player.wait_for_selector("[data-problem=replaced]")
+    await laptop.wait_for_selector(".scene")
+    expire_tickets(site, monkeypatch)
+    for page in (master, laptop, spectator):
+        await page.reload()
+        await page.wait_for_selector(".scene")
+    await laptop.locator("[name=expression]").first.fill("1d1+41")
+    await laptop.keyboard.press("Enter")
+    for page in (master, laptop, spectator):
+        await expect(page.locator(".total").first).to_have_text("42")

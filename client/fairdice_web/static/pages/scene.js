@@ -1,7 +1,8 @@
-// Scenes. The fragment says which: #seat=…, #watch=…, an invitation, a seat link, or nothing.
+// Scenes. The fragment says which: #seat=…, #watch=…, #ticket=…, an invitation, a seat link, or nothing.
 
 import { randomHex, requireCrypto, sha256 } from "../core/bytes.js";
 import {
+  enterScene,
   foundScene,
   joinScene,
   moveSeat,
@@ -18,6 +19,7 @@ import { problem } from "../ui/problem.js";
 import { sceneLobby, invitationCard } from "../ui/scene/lobby.js";
 import { Visit } from "../ui/scene/visit.js";
 import { shelvedScenes } from "../ui/shelf.js";
+import { enterOptions, takeTicket } from "../ui/ticket-link.js";
 
 const ADDRESS = new URL(".", location.href).href;
 
@@ -71,11 +73,13 @@ async function takeSeat(link) {
 async function route() {
   visit?.end();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  const ticket = takeTicket();
   const place = new URLSearchParams(location.hash.slice(1));
   const [seat, sceneId] = [place.get("seat"), place.get("watch")];
   try {
     await requireCrypto();
-    if (seat) await enter(seat, resumeScene);
+    if (ticket !== undefined) await enter("", (options) => enterScene(ADDRESS, ticket, enterOptions(options)));
+    else if (seat) await enter(seat, resumeScene);
     else if (sceneId) enter("", (options) => watchScene(ADDRESS, sceneId, options));
     else if (place.has("move")) await takeSeat(location.href);
     else if (place.has("scene")) await considerInvitation(location.href);

@@ -2,11 +2,12 @@
 
 import { randomHex, requireCrypto } from "../bytes.js";
 import { hashSettings } from "../dice.js";
-import { intended, playerOf } from "../entrance.js";
+import { entryWith, intended, playerOf } from "../entrance.js";
 import { isCount, isHex32, isUuid } from "../fields.js";
 import { Refused } from "../refused.js";
 import { isMemberNumber } from "../schema.js";
 import { isSceneName } from "../tabletop/entries.js";
+import { readTicket } from "../ticket.js";
 import { areWholeSettings } from "./events.js";
 import { Member } from "./member.js";
 import { MASTER } from "./state.js";
@@ -14,12 +15,13 @@ import { MASTER } from "./state.js";
 /** @typedef {import("../entrance.js").Options} Options */
 
 const WEEK = 7 * 24 * 3600_000;
+const USUAL_SETTINGS = { beacon: "required", chain: "drand-default", idleMs: 5 * WEEK };
 
 /** Opens a scene, as its game master.
  * @param {string} url @param {{name?: string, title?: string, beacon?: string, chain?: string}} given @param {Options} [options] */
 export async function foundScene(url, { title, ...given }, options = {}) {
   await requireCrypto();
-  const settings = { beacon: "required", chain: "drand-default", idleMs: 5 * WEEK, ...named(title), ...given };
+  const settings = { ...USUAL_SETTINGS, ...named(title), ...given };
   if (!areWholeSettings(settings)) throw new Refused("bad_settings");
   const opening = { type: "found", token: randomHex(), player: playerOf(options), settings };
   const terms = { scene: true, settings: await hashSettings(settings), seat: MASTER, playerId: opening.player.id };
@@ -54,6 +56,16 @@ export async function moveSeat(link, options = {}) {
   const { token, held, terms } = readSeatLink(link);
   const first = intended(new URL(".", link).href, { type: "resume", token }, { ...terms, scene: true });
   return new Member(first, options, held);
+}
+
+/** Takes the place that a site's ticket gives: the game master's, a player's or a spectator's.
+ * @param {string} url @param {string} ticket @param {import("../entrance.js").EntryOptions} [options] */
+export async function enterScene(url, ticket, options = {}) {
+  await requireCrypto();
+  const { tableId, seat, players, scene } = await readTicket(ticket);
+  if (!scene) throw new Refused("bad_ticket", "that ticket is for a table");
+  const terms = { scene: true, settings: await hashSettings({ ...USUAL_SETTINGS, ...scene }), tableId, seat, players };
+  return new Member(...(await entryWith(url, ticket, terms, options)));
 }
 
 /** @param {string} invitation @param {Options} [options] */

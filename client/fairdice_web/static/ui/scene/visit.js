@@ -1,6 +1,7 @@
 // One visit to a scene: connects, shows whichever screen fits, and explains whatever goes wrong.
 
 import { Finding } from "../../core/bytes.js";
+import { isTicketed } from "../../core/ticket.js";
 import { browserWitness } from "../../core/witness.js";
 import { fill, html, update } from "../dom.js";
 import { findingBox } from "../evidence.js";
@@ -8,6 +9,7 @@ import { say } from "../language.js";
 import { problem } from "../problem.js";
 import { rosette } from "../rosette.js";
 import { shelve } from "../shelf.js";
+import { showPlaceInAddress } from "../ticket-link.js";
 import { SceneView } from "./view.js";
 
 /** @typedef {import("../../core/scene/member.js").Member} Member */
@@ -26,7 +28,8 @@ export class Visit {
   #id;
   #retry;
 
-  /** @param {HTMLElement} main @param {string} id of the witness; empty for a spectator @param {(options?: object) => void} retry */
+  /** @param {HTMLElement} main @param {string} id of the witness; empty for a spectator or a ticket
+   * @param {(options?: object) => void} retry */
   constructor(main, id, retry) {
     this.#id = id;
     this.#retry = retry;
@@ -34,11 +37,11 @@ export class Visit {
     scrollTo(0, 0);
   }
 
-  /** @param {WayIn} wayIn @param {{takeOver?: boolean, houseKey?: string}} [options] */
-  async begin(wayIn, { takeOver, houseKey } = {}) {
-    const witness = this.#id ? browserWitness(this.#id, { takeOver }) : undefined;
+  /** @param {WayIn} wayIn @param {import("../problem.js").Retry} [options] */
+  async begin(wayIn, options = {}) {
+    const witness = this.#id ? browserWitness(this.#id, options) : undefined;
     try {
-      this.#member = await wayIn({ witness, houseKey, keepTrying: true, onChange: () => this.#show() });
+      this.#member = await wayIn({ ...options, witness, keepTrying: true, onChange: () => this.#show() });
       if (this.#ended) return;
       this.#show();
       await this.#member.open();
@@ -58,11 +61,13 @@ export class Visit {
     const member = this.#member;
     if (!member || this.#ended) return;
     const { failure, checker } = member;
+    const isEntry = !this.#id && isTicketed(member);
+    if (isEntry) showPlaceInAddress(member);
     if (failure) for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     if (failure instanceof Finding && failure.verdict !== "unreadable") {
       update(this.#screen, "caught", () => [this.#caught(member, failure)]);
     } else if (failure) {
-      update(this.#screen, "problem", () => [problem(failure, this.#retry, "scene")]);
+      update(this.#screen, "problem", () => [problem(failure, this.#retry, "scene", isEntry)]);
     } else if (checker.table && (this.#open || this.#view || member.outage > 1000)) {
       // With the house away, the scene is shown from the witness alone.
       const view = (this.#view ??= new SceneView(member));
@@ -91,10 +96,10 @@ export class Visit {
   }
 
   /** @param {Member} member */
-  #shelve({ scene, number }) {
+  #shelve({ scene, number, options }) {
     const { id: tableId, title, closed, now } = scene;
     if (number === null || this.#shelvedAsClosed === closed) return;
-    shelve({ id: this.#id, tableId, name: title, seat: number, closed, at: now }, "scene");
+    shelve({ id: String(options.witness?.name), tableId, name: title, seat: number, closed, at: now }, "scene");
     this.#shelvedAsClosed = closed;
   }
 }
