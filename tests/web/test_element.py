@@ -151,3 +151,14 @@ async def test_it_says_why_a_house_is_not_used(club):
     await club.house.restart()
     await page.evaluate(add, {"house": club.house.url, "ticket": seat("bo")})
     await expect(page.get_by_role("alert")).to_contain_text(f"does not allow pages from {club.url}")
+
+
+@pytest.mark.slow
+async def test_a_house_that_is_caught_gives_no_winner(club, monkeypatch):
+    honest = club.house.server.tickets.check
+    monkeypatch.setattr(club.house.server.tickets, "check", lambda text: honest(seat("ada", players=["ada", "eve"])))
+    page = await club.page(ada=seat("ada"))
+    await expect(page.locator("[data-verdict=invalid]")).to_have_attribute("data-code", "seats_swapped")
+    (result,) = await told(page, "ada", "result")
+    assert [result[key] for key in ("verdict", "winner", "reason")] == ["invalid", None, None]
+    assert await told(page, "ada", "error") == []
