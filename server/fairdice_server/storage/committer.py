@@ -12,13 +12,10 @@ from ..metrics import Metrics
 from ..pacer import Pacer, let_threads_run
 from .base import STALL_MS, Batch, Outcome, Store, StoreFailed
 from .clock import HouseClock
+from .spacing import Spacing
 
 logger = logging.getLogger(__name__)
 
-_SPACING_PER_TABLE = 20e-6
-_MAX_SPACING = 0.003
-_AT_PLAY_SECONDS = 0.5
-_BUSY_RATE = 1000  # Appends a second. Below it, the longest wait would gather fewer than three.
 _HANDOVER_SECONDS = 0.00005  # In which the store's thread gets the GIL and begins its flush.
 _SLOW_SECONDS = 0.001
 _RETRY_SECONDS = 0.25
@@ -53,26 +50,6 @@ class _Round(NamedTuple):
     callbacks: list[Callable[[], None]]
 
 
-class Spacing:
-    """Commits are spaced out so that tables can share one. With few at play, or slow play, nobody would come."""
-
-    def __init__(self) -> None:
-        self._at_play, self._were_at_play, self._counted_at = set[str](), 0, 0.0
-        self._appends = self._appends_before = 0
-
-    def after(self, batch: Batch, now: float) -> float:
-        """The seconds from that batch's start to the next one's."""
-        if now > self._counted_at + _AT_PLAY_SECONDS:
-            self._at_play, self._were_at_play, self._counted_at = set(), len(self._at_play), now
-            self._appends, self._appends_before = 0, self._appends
-        self._appends += len(batch.appends)
-        if len(self._at_play) * _SPACING_PER_TABLE < _MAX_SPACING:
-            self._at_play.update([table_id for table_id, _, _ in batch.appends])
-        if max(self._appends, self._appends_before) < _BUSY_RATE * _AT_PLAY_SECONDS:
-            return 0
-        return min(_MAX_SPACING, _SPACING_PER_TABLE * max(len(self._at_play), self._were_at_play))
-
-
 class Committer:
     def __init__(self, store: Store, clock: HouseClock, pacer: Pacer, metrics: Metrics) -> None:
         self.failing = False  # The store is refusing a batch. Nothing new may be decided until it takes it.
@@ -85,7 +62,7 @@ class Committer:
         self._metrics = metrics
         self._callbacks: list[Callable[[], None]] = []
         self._preparations: list[Callable[[], None]] = []
-        self._is_storing = False
+        self._is_storing = self._was_slow = False
         self._heartbeat_due = False
         self._work = asyncio.Event()
         self.wake = self._work.set  # Call it when the source has something new.
@@ -116,7 +93,9 @@ class Committer:
         """No answer can leave before that commit, so work that waits for it is done in bulk and is no later for it."""
         self._preparations.append(work)
         self._work.set()
-        if self._is_storing:  # Decided now, it is ready for the moment that a slow disk is free again.
+        if (
+            self._is_storing and self._was_slow
+        ):  # Decided now, it is ready for the moment that a slow disk is free again.
             asyncio.get_running_loop().call_later(_SLOW_SECONDS, self._prepare)
 
     def heartbeat(self) -> None:
@@ -154,8 +133,8 @@ class Committer:
                     await self._settle(source, done.batch, await done.commit)
                 now = time.monotonic()
                 next_at = done.began + spacing.after(done.batch, now)
-                was_slow = now - flush_began > _SLOW_SECONDS
-                if was_slow and now >= next_at and self._work.is_set() and not source.is_behind:
+                self._was_slow = now - flush_began > _SLOW_SECONDS
+                if self._was_slow and now >= next_at and self._work.is_set() and not source.is_behind:
                     this = self._start(source)
                     let_threads_run(_HANDOVER_SECONDS)
                 source.send()

@@ -3,9 +3,11 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import batched, chain
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
 from .base import StoreFailed
@@ -16,6 +18,7 @@ ROWS_AT_A_TIME = 500
 _APPLICATION_ID = int.from_bytes(b"dice")
 
 type Statement = tuple[str, Sequence[Any]]
+type _Job = tuple[asyncio.Future[Any], Callable[..., Any], tuple[Any, ...]]
 
 
 class Connection:
@@ -23,13 +26,15 @@ class Connection:
 
     def __init__(self, path: Path, timeout: float) -> None:
         self.db = sqlite3.connect(path, timeout=timeout, autocommit=True, check_same_thread=False)
-        self._thread = ThreadPoolExecutor(1, "fairdice-sqlite")
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._thread = Thread(target=self._work, name="fairdice-sqlite", daemon=True)
+        self._thread.start()
 
-    async def call[T, *A](self, work: Callable[[*A], T], *arguments: *A) -> T:
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
-        except sqlite3.Error as error:
-            raise StoreFailed(str(error)) from error
+    def call[T, *A](self, work: Callable[[*A], T], *arguments: *A) -> asyncio.Future[T]:
+        """`run_in_executor` would do, but costs as much again as a small commit."""
+        result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._jobs.put((result, work, arguments))
+        return result
 
     async def query(self, sql: str, *parameters: object) -> list[Any]:
         return await self.call(self.rows, [(sql, parameters)])
@@ -50,8 +55,27 @@ class Connection:
             self.db.execute("ROLLBACK")
 
     def close(self) -> None:
-        self._thread.shutdown()
+        self._jobs.put(None)
+        self._thread.join()
         self.db.close()
+
+    def _work(self) -> None:
+        for result, work, arguments in iter(self._jobs.get, None):
+            try:
+                value, error = work(*arguments), None
+            except Exception as raised:
+                value, error = None, StoreFailed(str(raised)) if isinstance(raised, sqlite3.Error) else raised
+            with suppress(RuntimeError):  # The loop has closed.
+                result.get_loop().call_soon_threadsafe(_finish, result, value, error)
+
+
+def _finish(result: asyncio.Future[Any], value: object, error: Exception | None) -> None:
+    if result.cancelled():
+        return
+    if error:
+        result.set_exception(error)
+    else:
+        result.set_result(value)
 
 
 def for_rows(sql: str, rows: Iterable[Sequence[Any]]) -> Iterator[Statement]:
