@@ -23,6 +23,7 @@ from fairdice_protocol.dice import sealed
 from fairdice_protocol.dice.canonical import hash_settings
 from fairdice_protocol.dice.proof import Scheme
 from fairdice_protocol.dice.seal import GameTerms
+from fairdice_protocol.dice.sides import Sides, sides_of
 from fairdice_protocol.tabletop.hidden.chain import MAX_ENTRIES_TO_ROLL
 from fairdice_protocol.tabletop.hidden.journal import Journal
 
@@ -45,7 +46,7 @@ def command_seconds(*arguments: str | Path, runs: int = 15) -> float:
     return median_seconds(lambda: subprocess.run([FAIRDICE, *arguments], capture_output=True, check=True), runs)
 
 
-def write_proof(path: Path, rolls: int, players: list[uuid.UUID]) -> Path:
+def write_proof(path: Path, rolls: int, players: list[uuid.UUID], sides: Sides | None = None) -> Path:
     game, (seed, *contributions) = uuid.uuid4(), (secrets.token_bytes(32) for _ in range(3))
     settings = Settings(rules=preset("backgammon", 7)).for_game(secrets.token_hex(32), str(uuid.uuid4()), 1, (0, 0))
     seal = sealed.seal(GameTerms(game.bytes, hash_settings(settings), players[0].bytes, players[1].bytes), seed)
@@ -53,6 +54,12 @@ def write_proof(path: Path, rolls: int, players: list[uuid.UUID]) -> Path:
     proof = {"version": 1, "gameId": str(game), "playerIds": list(map(str, players[:2])), "settings": settings}
     proof |= {"commitment": seal.hex(), "contributions": [one.hex() for one in contributions], "seed": seed.hex()}
     proof["rolls"] = [{"index": n, "dice": roller.roll(n), "kind": "turn" if n else "opening"} for n in range(rolls)]
+    if sides:
+        del proof["version"]
+        proof["format"] = sealed.ANY_DICE_FORMAT
+        proof["rolls"] = [
+            {"index": n, "sides": sides, "dice": roller.roll(n, sides), "kind": "turn"} for n in range(rolls)
+        ]
     path.write_text(json.dumps(proof))
     return path
 
@@ -91,6 +98,10 @@ def main() -> None:
         for rolls in (60, 100_000):
             seconds = command_seconds("verify", write_proof(folder / "proof.json", rolls, players))
             print(f"verify, {rolls:,} rolls: {seconds * 1e3:.0f} ms")
+        seconds = command_seconds(
+            "verify", write_proof(folder / "proof.json", 100_000, players, sides_of("5d6")), runs=5
+        )
+        print(f"verify, 100,000 rolls of 5d6: {seconds * 1e3:.0f} ms")
         seconds = command_seconds("verify", write_journal(folder / "journal.json"), runs=5)
         print(f"verify, a journal of 9,999 entries: {seconds * 1e3:.0f} ms")
         time_a_record(folder, "sealed")

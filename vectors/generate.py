@@ -4,6 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from any_dice_cases import any_dice_proofs, any_dice_records
 from cases import spelled
 from kit import BlindGame, Json, SealedGame, canonical, dice_from, seal_code
 from proof_cases import blind_cases, sealed_cases
@@ -41,7 +42,9 @@ def primitives() -> Json:
 def main() -> None:
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
     index = []
-    for folder, cases in {"sealed": sealed_cases(), "blind": blind_cases(), "records": record_cases()}.items():
+    folders = {"sealed": sealed_cases(), "blind": blind_cases(), "records": record_cases()}
+    folders |= {"any-dice": any_dice_proofs(), "any-dice-records": any_dice_records()}
+    for folder, cases in folders.items():
         shutil.rmtree(root / folder, ignore_errors=True)
         (root / folder).mkdir(parents=True)
         for name, content, expected in cases:

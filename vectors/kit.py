@@ -8,7 +8,7 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -57,8 +57,17 @@ def seal_code(seal: bytes) -> str:
     return f"{code[:4]}-{code[4:]}"
 
 
-def dice_from(blocks: Iterable[bytes]) -> list[int]:
-    return list(islice((byte % 6 + 1 for block in blocks for byte in block if byte < 252), 2))
+def dice_from(blocks: Iterable[bytes], sides: Iterable[int] = (6, 6)) -> list[int]:
+    stream = (byte for block in blocks for byte in block)
+    return [next(byte for byte in stream if byte < 256 // size * size) % size + 1 for size in sides]
+
+
+def with_sides(game: SealedGame | BlindGame, rolls: list[list[int]]) -> Json:
+    """The game's proof in version 2, with a roll for each list of sides."""
+    proof = game.proof(len(rolls))
+    name = "fairdice-sealed/2" if proof.pop("version", None) else "fairdice-blind/2"
+    made = [{"index": n, "sides": sides, "dice": game.dice(n, sides), "kind": "turn"} for n, sides in enumerate(rolls)]
+    return {"format": name} | proof | {"format": name, "rolls": made}
 
 
 def with_kinds(dice: Iterable[list[int]]) -> list[Json]:
@@ -87,8 +96,8 @@ class SealedGame:
         message = b"".join([b"tavlarena-dice-roll-v1", self._game, *self.contributions, u32(index), u32(block)])
         return hmac.digest(self.seed, message, "sha256")
 
-    def dice(self, index: int) -> list[int]:
-        return dice_from(self.block(index, block) for block in count())
+    def dice(self, index: int, sides: Iterable[int] = (6, 6)) -> list[int]:
+        return dice_from((self.block(index, block) for block in count()), sides)
 
     def proof(self, rolls: int = 6) -> Json:
         openings = {"contributions": [one.hex() for one in self.contributions], "seed": self.seed.hex()}
@@ -107,10 +116,10 @@ class BlindGame:
     def links(self, position: int) -> list[str]:
         return [chain[position].hex() for chain in self.chains]
 
-    def dice(self, index: int) -> list[int]:
+    def dice(self, index: int, sides: Iterable[int] = (6, 6)) -> list[int]:
         first, second, house = (chain[index + 1] for chain in self.chains)
         prefix = b"fairdice-blind-roll-v1" + self._game + first + second + u32(index)
-        return dice_from(hmac.digest(house, prefix + u32(block), "sha256") for block in count())
+        return dice_from((hmac.digest(house, prefix + u32(block), "sha256") for block in count()), sides)
 
     def proof(self, rolls: int = 6) -> Json:
         openings = {"tips": self.links(0), "links": self.links(rolls)}

@@ -52,7 +52,7 @@ class Script:
         self.events.append({"type": event, "n": len(self.events), "at": self._now, **fields})
         return self
 
-    def answer(self, event: str, seat: int, *, first_of_two: bool = False, **fields: object) -> Script:
+    def answer(self, event: str, seat: int | None, *, first_of_two: bool = False, **fields: object) -> Script:
         step = self._step
         self.add(event, seat=seat, step=step, **fields)
         if first_of_two:
@@ -74,29 +74,34 @@ class Script:
             self.add("mixed", contributions=[one.hex() for one in game.contributions]) if contributions == 2 else self
         )
 
-    def ask(self, seat: int | None) -> Script:
+    def ask(self, seat: int | None, sides: list[int] | None = None) -> Script:
         if not isinstance(self.game, BlindGame):
             return self
         link = self.game.links(self._rolls + 1)[seat or 0]
         if seat is None:
             return self.answer("linked", 0, first_of_two=True, link=link)
-        return self.answer("asked", seat, kind="turn", link=link)
+        named: Json = {"sides": sides} if sides else {}
+        return self.answer("asked", seat, kind="turn", link=link, **named)
 
-    def roll(self, seat: int | None) -> Script:
-        self.ask(seat)
+    def roll(
+        self, seat: int | None, sides: list[int] | None = None, *, private: bool = False, kind: str = ""
+    ) -> Script:
+        self.ask(seat, sides)
         index, self._rolls = self._rolls, self._rolls + 1
         links = {"links": self.game.links(index + 1)} if isinstance(self.game, BlindGame) else {}
-        kind = "opening" if seat is None else "turn"
-        return self.add(
-            "rolled", seat=seat, step=self._step, index=index, kind=kind, dice=self.game.dice(index), **links
-        )
+        kind = kind or ("opening" if seat is None else "turn")
+        dice = {} if private else {"dice": self.game.dice(index, sides or [6, 6])}
+        named = {"sides": sides} if sides else {}
+        return self.add("rolled", seat=seat, step=self._step, index=index, kind=kind, **dice, **links, **named)
 
     def act(self, seat: int, action: str, **fields: object) -> Script:
         return self.answer("acted", seat, action={"type": action, **fields})
 
-    def end(self, reason: str, seat: int | None, winner: int | None = None, points: int = 0) -> list[Json]:
+    def end(
+        self, reason: str, seat: int | None, winner: int | None = None, points: int = 0, score: list[int] | None = None
+    ) -> list[Json]:
         seed = {"seed": self.game.seed.hex()} if isinstance(self.game, SealedGame) else {}
-        score = [points * (winner == one) for one in (0, 1)]
+        score = score or [points * (winner == one) for one in (0, 1)]
         self.add("ended", reason=reason, seat=seat, winner=winner, points=points, score=score, **seed)
         return self.add("closed", reason=reason, seat=seat, winner=winner).add("signed", 0).events
 

@@ -12,6 +12,7 @@ from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
 _PROBLEMS_SHOWN = 10
+_DECIDED = ("played", "stated")
 _FORFEITS = {"timeout": "on time", "left": "by leaving"}
 
 
@@ -45,7 +46,7 @@ class Scoreboard:
             "matches": [table.closed],
         }
         for unit, ends in endings.items():
-            self._won[unit].update(e.winner == seat for e in ends if e.reason == "played" and e.winner is not None)
+            self._won[unit].update(e.winner == seat for e in ends if e.reason in _DECIDED and e.winner is not None)
         if table.closed.reason in _FORFEITS:
             self._forfeits["bot" if table.closed.seat == seat else "opponent"][table.closed.reason] += 1
         if result.gap:

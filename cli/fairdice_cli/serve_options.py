@@ -51,6 +51,7 @@ def serve_parser(description: str | None) -> HouseParser:
         ("--origin", "URL", _origin, "another site whose pages may connect, such as https://example.com"),
         ("--proxy", "NETWORK", str, "whose X-Forwarded-For is believed, or 'none' (default: this machine)"),
         ("--metrics-from", "NETWORK", str, "who may read /metrics, such as 127.0.0.1 (default: nobody)"),
+        ("--referee", "NAME", str, "an installed plug-in that may keep a table's rules (default: none)"),
         ("--relay", "URL", _relay, "a drand relay (default: four public ones)"),
     ):
         repeated.add_argument(flag, metavar=metavar, type=kind, action="append", default=[], help=summary)
@@ -85,6 +86,7 @@ def config_from(options: argparse.Namespace) -> Config:
         webhook_secret=options.webhook_secret and _text_in(options.webhook_secret, "--webhook-secret").decode(),
         guests=options.guests or None,
         limits=Limits(**limits),
+        referees=tuple(options.referee),
         relays=tuple(options.relay) or Config.relays,
         beacon_key=options.beacon_key,
         grace=options.grace,

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import msgspec
 
-from fairdice_client import DiceRules, FairdiceError, Settings, preset
+from fairdice_client import DiceRules, FairdiceError, PluginRules, Settings, preset
 from fairdice_client.bots.strategies.base import Strategy, StrategyError
 from fairdice_client.bots.strategies.loading import load_strategy
 from fairdice_protocol.backgammon.rules import MAX_GAMES, MAX_MATCH_LENGTH, VARIANTS
+from fairdice_protocol.dice.sides import Sides, sides_of, written
 from fairdice_protocol.table.settings import DEFAULT_CHAIN_LENGTH, WEEK, default_timing
 
 from .arguments import Failure, Parser, between
@@ -40,8 +41,9 @@ def settings_from(options: argparse.Namespace, default_game: str, rolls: int = 0
     game, scheme = options.game or default_game, options.scheme or "sealed"
     games = {"games": options.games} if options.games else {}
     length = options.default_length if options.length is None else options.length
+    dice = getattr(options, "dice", None) or msgspec.UNSET
     with expected_failures():
-        rules = DiceRules(**games) if game == "dice" else preset(game, length, **games)  # type: ignore[arg-type]
+        rules = DiceRules(**games, dice=dice) if game == "dice" else preset(game, length, **games)  # type: ignore[arg-type]
     given = {"delay_ms": options.delay, "reserve_ms": options.reserve}
     timing = msgspec.structs.replace(default_timing(rules), **{k: v * 1000 for k, v in given.items() if v is not None})
     needs_longer_chain = scheme == "blind" and game == "dice" and rolls > DEFAULT_CHAIN_LENGTH
@@ -51,6 +53,10 @@ def settings_from(options: argparse.Namespace, default_game: str, rolls: int = 0
 def check_agreed(options: argparse.Namespace, offered: Settings) -> None:
     """An invitation brings its own settings. A flag that says otherwise must not be passed over in silence."""
     rules = offered.rules
+    if isinstance(rules, PluginRules):
+        raise Failure(f"the invitation is for {rules.name}, which needs that game's own program; it has not been used")
+    if (dice := getattr(options, "dice", None)) and not (isinstance(rules, DiceRules) and rules.usual_dice == dice):
+        raise Failure(f"the invitation is not for --dice {written(dice)}; it has not been used")
     game, length = ("dice", None) if isinstance(rules, DiceRules) else (rules.variant, rules.match_length)
     assert offered.timing is not None
     actual = {"scheme": offered.scheme, "game": game, "length": length, "games": rules.games}
@@ -58,6 +64,13 @@ def check_agreed(options: argparse.Namespace, offered: Settings) -> None:
     for flag, value in actual.items():
         if getattr(options, flag) not in (None, value):
             raise Failure(f"the invitation is for --{flag} {value}, not {getattr(options, flag)}; it has not been used")
+
+
+def dice_flag(text: str) -> Sides:
+    try:
+        return sides_of(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(error) from None
 
 
 def strategy(name: str) -> Callable[[], Strategy]:

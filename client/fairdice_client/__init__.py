@@ -2,7 +2,7 @@
 
 from fairdice_protocol.backgammon.rules import BackgammonRules, preset
 from fairdice_protocol.scene.settings import SceneSettings
-from fairdice_protocol.table.settings import DiceRules, Settings, Timing
+from fairdice_protocol.table.settings import DiceRules, PluginRules, Settings, Timing
 from fairdice_protocol.tabletop.narration.claims import Check, Claims, Turn, Wound
 from fairdice_protocol.tabletop.rounds.making import SealedRound
 from fairdice_protocol.tabletop.rounds.sheets import Attack, Foe, Hero, Sheets, Spell
@@ -45,6 +45,7 @@ __all__ = [
     "HouseCaught",
     "HouseSilent",
     "Member",
+    "PluginRules",
     "Refused",
     "Result",
     "SceneResult",

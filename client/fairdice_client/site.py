@@ -30,6 +30,7 @@ from fairdice_protocol.site import (
     NewTable,
     Problem,
     ResultPage,
+    ResultRequest,
     RollRequest,
     StopRequest,
     Summary,
@@ -45,6 +46,7 @@ from fairdice_protocol.webhooks import webhook_key, webhook_signature
 
 from .address import house_address
 from .errors import FairdiceError, HouseCaught, Refused, Unreachable, UntrustedHouse
+from .requests import sides_in
 
 __all__ = ["BadWebhook", "CheckedResult", "Site", "Summary", "Webhook", "check_result", "check_webhook"]
 
@@ -140,9 +142,24 @@ class Site:
     def end(self, table: Id) -> Summary:
         return self._call("POST", f"{_path(table)}/end", Summary)
 
-    def roll(self, table: Id, index: int, kind: Kind | None = None, *, game: int | None = None) -> HostedRoll:
+    def roll(
+        self,
+        table: Id,
+        index: int,
+        kind: Kind | None = None,
+        *,
+        sides: str | Sequence[int] | None = None,
+        game: int | None = None,
+    ) -> HostedRoll:
         """Makes that roll at a hosted table, or gives it again."""
-        return self._call("PUT", f"{_path(table)}/rolls/{index:d}", HostedRoll, checked(RollRequest(game, kind)))
+        request = checked(RollRequest(game, kind, sides_in(sides)))
+        return self._call("PUT", f"{_path(table)}/rolls/{index:d}", HostedRoll, request)
+
+    def state_result(
+        self, table: Id, winner: Id | None, score: tuple[int, int] = (0, 0), *, game: int | None = None
+    ) -> Summary:
+        """Ends a hosted game with that winner, or None for a draw. `score` is in seat order."""
+        return self._call("POST", f"{_path(table)}/result", Summary, checked(ResultRequest(winner, score, game)))
 
     def stop(self, table: Id, *, game: int | None = None) -> Summary:
         return self._call("POST", f"{_path(table)}/stop", Summary, checked(StopRequest(game)))

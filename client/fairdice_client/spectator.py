@@ -1,14 +1,13 @@
 """Those who follow a table without a seat."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from fairdice_protocol.dice.rolls import Kind
-from fairdice_protocol.log.wire import checked
 from fairdice_protocol.messages import Ping
 from fairdice_protocol.table import commands
-from fairdice_protocol.table.events import Rolled
+from fairdice_protocol.table.events import Ended, Rolled
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.state import PLAYING, Table
 
@@ -16,6 +15,7 @@ from .checking.table import TableChecker
 from .errors import GameOver
 from .following.follower import Follower
 from .house_clock import TimeLeft
+from .requests import result_of, roll_command, sides_in
 from .result import Result
 
 
@@ -55,17 +55,28 @@ class Spectator(Follower[TableChecker]):
 class Host(Spectator):
     """A site's back end, at a table whose turns are "host". It rolls, and the seats check."""
 
-    async def roll(self, kind: Kind = "turn", *, index: int | None = None) -> Rolled:
+    async def roll(
+        self, kind: Kind = "turn", *, sides: str | Sequence[int] | None = None, index: int | None = None
+    ) -> Rolled:
         """Waits until both seats have given their secrets. With `index`, a roll made already is returned as it is."""
-        game = await self._game_in_play()
+        dice, game = sides_in(sides), await self._game_in_play()
         if index is not None and index < len(game.rolls):
             return game.rolls[index]
-        if index not in (None, len(game.rolls)):
-            raise ValueError(f"the next roll is number {len(game.rolls)}")
-        rolled = None if game.ended else await self._submit(checked(commands.Roll(*self._place(), kind)))
-        if not isinstance(rolled, Rolled):
-            raise GameOver("the table moved on before the roll reached it")
-        return rolled
+        if index not in (None, number := len(game.rolls)):
+            raise ValueError(f"the next roll is number {number}")
+        while len(game.rolls) == number and not game.ended:  # A seat's move may get in first.
+            if isinstance(rolled := await self._submit(roll_command(self.table, None, kind, dice)), Rolled):
+                return rolled
+            await self.until(self._is_at_rest)
+        raise GameOver("the table moved on before the roll reached it")
+
+    async def state_result(self, winner: int | None, score: tuple[int, int] = (0, 0)) -> Ended:
+        """Ends the game with that winner (None for a draw) and each seat's score. The rules need `results`."""
+        result, game = result_of(winner, score), await self._game_in_play()
+        while not game.ended:
+            await self._submit(commands.State(*self._place(), result))
+            await self.until(self._is_at_rest)
+        return game.ended
 
     async def stop(self) -> None:
         """Ends the game, which reveals it."""

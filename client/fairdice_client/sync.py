@@ -95,6 +95,11 @@ class Seat(Spectator[AsyncSeat]):
     my_turn = _blocking(AsyncSeat.my_turn)
     roll = _blocking(AsyncSeat.roll)
     expect = _blocking(AsyncSeat.expect)
+    move = _blocking(AsyncSeat.move)
+    expect_move = _blocking(AsyncSeat.expect_move)
+    pass_turn = _blocking(AsyncSeat.pass_turn)
+    show = _blocking(AsyncSeat.show)
+    state_result = _blocking(AsyncSeat.state_result)
     act = _blocking(AsyncSeat.act)
     stop = _blocking(AsyncSeat.stop)
     leave = _blocking(AsyncSeat.leave)
@@ -132,6 +137,7 @@ class Host(Spectator[AsyncHost]):
     """`fairdice_client.Host`, for a `with` block."""
 
     roll = _blocking(AsyncHost.roll)
+    state_result = _blocking(AsyncHost.state_result)
     stop = _blocking(AsyncHost.stop)
     leave = _blocking(AsyncHost.leave)
 

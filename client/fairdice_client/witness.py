@@ -19,7 +19,7 @@ from fairdice_protocol.log.record import MAX_LINE_BYTES
 from fairdice_protocol.log.requests import LogCommand, Opening
 from fairdice_protocol.log.signing import Receipt
 from fairdice_protocol.log.wire import Count, Hex32, Instant, MemberNumber, Message, Uuid, encode
-from fairdice_protocol.messages import AnyOpening, Error, Guidance, Hello, Tag, Welcome
+from fairdice_protocol.messages import AnyOpening, Error, Guidance, Hello, Tag, Told, Welcome
 from fairdice_protocol.scene.commands import AnySceneCommand
 from fairdice_protocol.table.commands import AnyCommand
 
@@ -95,7 +95,7 @@ class Held(Message, frozen=True):
     digest: Hex32 | None = None
 
 
-_EntryOfAnyKind = Hello | Welcome | Guidance | Receipt | Saw | Drew | Timed | Held | Tag | Error
+_EntryOfAnyKind = Hello | Welcome | Guidance | Told | Receipt | Saw | Drew | Timed | Held | Tag | Error
 Entry = _EntryOfAnyKind | Sent
 
 _LINE = re.compile(rb"\S.*")  # Searching for these passes over blank lines at no cost in memory.

@@ -22,6 +22,8 @@ from .table.commands import AnyCommand
 from .table.events import AnyEvent
 from .table.guidance import Guidance as Guidance
 from .table.guidance import Guide as Guide
+from .table.looking import Look as Look
+from .table.looking import Told as Told
 from .table.openings import Create as Create
 from .table.openings import Match as Match
 from .table.openings import Rematch as Rematch
@@ -124,8 +126,8 @@ class Error(Message, frozen=True):
 
 
 AnyOpening = Create | Join | Match | Rematch | Found | Enter | Resume | Watch
-FromClient = AnyOpening | Attest | Ping | Guide | Peek | AnyCommand | AnySceneCommand
-Notice = Hello | Waiting | Welcome | Presence | Time | Tag | Offered | Receipt | Guidance | Shown | Error
+FromClient = AnyOpening | Attest | Ping | Guide | Look | Peek | AnyCommand | AnySceneCommand
+Notice = Hello | Waiting | Welcome | Presence | Time | Tag | Offered | Receipt | Guidance | Told | Shown | Error
 FromHouse = Notice | AnyEvent | OwnSceneEvent
 
 

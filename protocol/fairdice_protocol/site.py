@@ -5,9 +5,13 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import force_setattr
 
 from .dice.rolls import Kind
-from .log.wire import Count, Hex32, Name, Reason, Struct, Uuid
+from .dice.sides import sides_of
+from .log.wire import Count, DiceList, Hex32, Name, Reason, Struct, Uuid
+from .table.events import Points
+from .table.game import Game
 from .table.settings import Settings
 from .table.state import PLAYING, Table
 from .tickets import Id, check_players, uuid_of
@@ -37,10 +41,23 @@ class NewTable(Struct, frozen=True, omit_defaults=True):
 
 
 class RollRequest(Struct, frozen=True, omit_defaults=True):
-    """Games count from 1. Without `game`, the call is for the latest."""
+    """Games count from 1. Without `game`, the call is for the latest. `sides` is like [6, 6, 20] or "2d6+1d20"."""
 
     game: Count | None = None
     kind: Kind | None = None
+    sides: DiceList | str | None = None
+
+    def __post_init__(self) -> None:
+        if self.sides is not None:
+            force_setattr(self, "sides", sides_of(self.sides))
+
+
+class ResultRequest(Struct, frozen=True, omit_defaults=True):
+    """`winner` is a player's id, or null for a draw. `score` is in seat order. With `game`, a repeat is safe."""
+
+    winner: Id | None
+    score: tuple[Points, Points] = (0, 0)
+    game: Count | None = None
 
 
 class StopRequest(Struct, frozen=True, omit_defaults=True):
@@ -51,6 +68,7 @@ class StopRequest(Struct, frozen=True, omit_defaults=True):
 
 class HostedRoll(Reply, frozen=True):
     index: Count
+    sides: tuple[int, ...]
     dice: tuple[int, ...]
     kind: Kind
     game: Count
@@ -66,9 +84,22 @@ class Listing(Reply, frozen=True):
     start_by: Moment | None
 
 
+class Statement(Reply, frozen=True):
+    """A game's result as a player stated it, or as the host did if `by` is null."""
+
+    by: str | None
+    winner: str | None
+    score: tuple[int, int]
+
+
 class GameSummary(Reply, frozen=True):
+    """`reason` and `winner` are null until the game has ended."""
+
     game_id: Uuid
     seal: Hex32 | None
+    reason: Reason | None = None
+    winner: str | None = None
+    statements: tuple[Statement, ...] = ()
 
 
 class Summary(Listing, frozen=True):
@@ -146,7 +177,7 @@ def summary_of(table: Table, listing: Listing, start_by: int = 0) -> Summary:
         state="closed" if closed else "waiting" if start_by else "playing",
         names=tuple(player.name for player in table.players),
         settings=msgspec.to_builtins(table.settings),
-        score=table.referee.score,
+        score=table.score,
         winner=players[closed.winner] if closed and closed.winner is not None else None,
         reason=closed.reason if closed else None,
         charged=players[closed.seat]
@@ -154,7 +185,18 @@ def summary_of(table: Table, listing: Listing, start_by: int = 0) -> Summary:
         else None,
         awaiting=tuple(players[seat] for seat in awaited_seats(table)),
         deadline=None if deadline is None else moment(max(deadline, start_by)),
-        games=tuple(GameSummary(game.id, game.seal) for game in table.games),
+        games=tuple(_game_summary(game, players) for game in table.games),
         opened_at=moment(msgspec.json.decode(table.log.events[0], type=_Dated).at),
         closed_at=moment(closed.at) if closed else None,
     )
+
+
+def _game_summary(game: Game, players: tuple[str, str]) -> GameSummary:
+    def player(seat: int | None) -> str | None:
+        return None if seat is None else players[seat]
+
+    reason, winner = (game.ended.reason, player(game.ended.winner)) if game.ended else (None, None)
+    statements = tuple(
+        Statement(player(one.seat), player(one.result.winner), one.result.score) for one in game.statements
+    )
+    return GameSummary(game.id, game.seal, reason, winner, statements)

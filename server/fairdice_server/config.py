@@ -61,6 +61,7 @@ class Config:
     webhook_secret: str | None = field(default=None, repr=False)  # whsec_...
     guests: bool | None = None  # Whether anyone may play without a ticket. By default, only if it takes no tickets.
     limits: Limits = Limits()
+    referees: tuple[str, ...] = ()  # The names of the plug-ins to load. Their code runs inside the house.
     relays: tuple[str, ...] = PUBLIC_RELAYS
     beacon_key: str | None = None  # A test chain's. No client or verifier trusts it unless told to.
     pages: Mapping[str, Page] = field(default_factory=dict)  # Fixed files to serve, by path.

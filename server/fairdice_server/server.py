@@ -31,6 +31,7 @@ from .beacons import Relays
 from .config import CannotStart, Config
 from .metrics import Metrics
 from .pacer import Pacer
+from .referees import load_referees
 from .rooms.attendance import Attendance
 from .rooms.backlog import Backlogs
 from .rooms.commands import Commands
@@ -148,13 +149,14 @@ class Server:
         self.committer = Committer(self.store, self.clock, self._pacer, self.metrics)
 
     def _build_rooms(self) -> Publisher:
+        load_referees(self.config.referees)
         config, store, committer, metrics = self.config, self.store, self.committer, self.metrics
         pending = self.pending = Pending(committer, shared=store.shared)
         fair_time = FairTime(committer, pending, metrics, round(1000 * config.grace))
         backlogs, relays = Backlogs(self._pacer), Relays(config.relays)
         rooms = self.rooms = Rooms(
             store, self.keys, committer, pending, fair_time, backlogs, self._pacer, metrics,
-            HousePolicy(config.limits.chain_links, config.beacon_key), self._open_room,
+            HousePolicy(config.limits.chain_links, config.beacon_key, config.referees), self._open_room,
         )  # fmt: skip
         attendance = self._attendance = Attendance(
             committer, pending, rooms, fair_time, backlogs, config.limits.spectators, store

@@ -27,14 +27,15 @@ from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
 from tests.support.needs import ROOT
 from tests.support.network import get, roll_in_turn, two_seats
-from tests.support.promises import PROMISES
+from tests.support.promises import ALL_PROMISES, PROMISES
 from tests.support.tables import KEY, Bench
 
 GAMES = {"dice": DiceRules(games=2), "backgammon": preset("backgammon", 2, cube=False)}
 
 
 def test_every_cheat_has_a_promise_under_each_of_its_schemes():
-    assert sorted(row[:2] for row in PROMISES) == sorted((name, one) for name in CHEATS for one in CHEATS[name].schemes)
+    possible = [(name, scheme) for name in CHEATS for scheme in CHEATS[name].schemes]
+    assert sorted(row[:2] for row in ALL_PROMISES) == sorted(possible)
 
 
 @pytest.mark.parametrize(

@@ -29,11 +29,12 @@ WATCH_PROGRESS = """window.shown = new Set();
     (function draw() { shown.add(document.querySelector("progress")?.value); requestAnimationFrame(draw) })()"""
 
 
-async def test_every_vector_gets_its_verdict_in_the_open_page_with_the_server_stopped(device, served):
+@pytest.mark.parametrize("any_dice", [False, pytest.param(True, marks=pytest.mark.slow)])
+async def test_every_vector_gets_its_verdict_in_the_open_page_with_the_server_stopped(device, served, any_dice):
     page = await device(f"{served.url}/verify")
     served.kill()
     for case in json.loads((VECTORS / "index.json").read_text()):
-        if "houseKey" not in case:
+        if "houseKey" not in case and case["file"].startswith("any-dice") == any_dice:
             await page.evaluate(
                 SET_SEAL,
                 case.get("expectedCommitment", ""),

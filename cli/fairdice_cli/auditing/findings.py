@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fairdice_protocol.dice.statistics import TESTS_PER_SAMPLE, Measure, Measures, measure
+from fairdice_protocol.dice.statistics import TESTS_PER_SAMPLE, DieMeasure, Measure, Measures, measure, measure_die
 from fairdice_protocol.verdict import Verdict
 
 from .copies import without_copies
@@ -26,7 +26,9 @@ class Finding(NamedTuple):
     player: str | None  # None stands for all the dice together, including those whose roller is unknown.
     proved: bool
     rolls: int
-    measures: Measures
+    measures: Measures  # Of the six-sided dice.
+    others: tuple[DieMeasure, ...] = ()  # One for each other size of die.
+    other_rolls: int = 0  # How many of the rolls were not 2d6.
 
     @property
     def title(self) -> str:
@@ -36,12 +38,20 @@ class Finding(NamedTuple):
 
     @property
     def unusual(self) -> bool:
-        return self.measures.p_value < FALSE_ALARM_RATE
+        return any(measure.p_value < FALSE_ALARM_RATE for _, measure in self.rows + self.other_rows)
 
     @property
     def rows(self) -> list[tuple[str, Measure]]:
         faces = zip(_FACE_NAMES, self.measures.faces, strict=True)
         return [*faces, ("doubles", self.measures.doubles), ("doubles in a row", self.measures.streak)]
+
+    @property
+    def other_rows(self) -> list[tuple[str, Measure]]:
+        return [(f"throws of {one.face} on a d{one.sides}", one.measure) for one in self.others]
+
+    @property
+    def has_d6(self) -> bool:
+        return any(face.seen for face in self.measures.faces)
 
     @property
     def sentence(self) -> str:
@@ -50,10 +60,13 @@ class Finding(NamedTuple):
         if not self.unusual:
             seen, expected, _ = self.measures.doubles
             scope = " in the total" if self.player is None else ""  # One player's dice may be unusual all the same.
+            if self.other_rolls:
+                sizes = sorted([6] * self.has_d6 + [one.sides for one in self.others])
+                return f"Nothing unusual{scope} in {self.rolls:,} rolls, of {', '.join(f'd{n}' for n in sizes)}."
             doubles = f"{counted(seen, 'double')} in {self.rolls:,} rolls"
             return f"Nothing unusual{scope}: {doubles}, against {expected:,.0f} expected."
         name, (seen, expected, p_value) = min(
-            self.rows, key=lambda row: (row[1].p_value, -abs(row[1].seen - row[1].expected))
+            self.rows + self.other_rows, key=lambda row: (row[1].p_value, -abs(row[1].seen - row[1].expected))
         )
         odds = f"about 1 in {1 / p_value:,.0f}" if p_value > 1e-6 else "less than 1 in a million"
         return (
@@ -75,8 +88,10 @@ class Audit:
             if file.verdict:
                 self.problems.append(file)
             games += file.games
-        self.findings = _judge(without_copies(games))
-        self.tests = TESTS_PER_SAMPLE * len(self.findings)
+        games = without_copies(games)
+        self.findings = _judge(games)
+        self.tests = sum(TESTS_PER_SAMPLE + len(finding.others) for finding in self.findings)
+        self.uncounted = sum(game.has_free_sides for game in games)
 
     @property
     def verdict(self) -> Verdict:
@@ -86,7 +101,11 @@ class Audit:
     @property
     def summary(self) -> str:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.files.most_common())
-        return f"Files: {counts}. {self.skipping}".rstrip()
+        summary = f"Files: {counts}. {self.skipping}".rstrip()
+        if self.uncounted:
+            summary += f" Not counted: the dice of {counted(self.uncounted, 'proof')}, whose sides are not sealed."
+            summary += " Give the records instead."
+        return summary
 
     @property
     def skipping(self) -> str:
@@ -118,13 +137,27 @@ def _judge(games: Iterable[GameDice]) -> list[Finding]:
     """The totals first, then the flagged players, then the others by how much they rolled."""
     pools: dict[tuple[str | None, bool], list[Sample]] = defaultdict(list)
     for game in games:
-        if any(sample.faces for sample in game.samples):
+        if any(sample.has_dice for sample in game.samples):
             pools[None, game.proved] += game.samples
         for player, sample in zip(game.players, game.samples, strict=False):
-            if sample.faces:
+            if sample.has_dice:
                 pools[player, game.proved].append(sample)
     findings = []
-    for (name, proved), samples in pools.items():
-        faces, doubles = (b"".join(parts) for parts in zip(*samples, strict=True))
-        findings.append(Finding(name, proved, len(doubles), measure(faces, doubles, len(pools))))
+    others = {pool: _other_faces(samples) for pool, samples in pools.items()}
+    other_tests = sum(map(len, others.values()))
+    for pool, samples in pools.items():
+        faces, doubles = b"".join(one.faces for one in samples), b"".join(one.doubles for one in samples)
+        measures = measure(faces, doubles, len(pools), other_tests)
+        dice = tuple(measure_die(counts, TESTS_PER_SAMPLE * len(pools) + other_tests) for counts in others[pool])
+        other_rolls = sum(one.other_rolls for one in samples)
+        findings.append(Finding(*pool, len(doubles) + other_rolls, measures, dice, other_rolls))
     return sorted(findings, key=lambda finding: (finding.player is not None, not finding.unusual, -finding.rolls))
+
+
+def _other_faces(samples: list[Sample]) -> list[list[int]]:
+    """For each size of die but six, smallest first: how often each face came up."""
+    counts: dict[int, list[int]] = {}
+    for sample in samples:
+        for (sides, face), times in sample.others:
+            counts.setdefault(sides, [0] * sides)[face - 1] += times
+    return sorted(counts.values(), key=len)

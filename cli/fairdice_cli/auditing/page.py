@@ -38,10 +38,10 @@ def page(audit: Audit, findings: list[Finding]) -> str:
 def _section(finding: Finding) -> str:
     rows = "".join(
         f"<tr><th>{name}</th><td>{seen:,}</td><td>{expected:,.1f}</td><td>{p_value:.2g}</td></tr>"
-        for name, (seen, expected, p_value) in finding.rows
+        for name, (seen, expected, p_value) in finding.rows * finding.has_d6 + finding.other_rows
     )
     return f"""<section class="{"unusual" * finding.unusual}"><h2>{_text(finding.title)}</h2><p>{finding.sentence}</p>
-{_chart(finding)}<details><summary>Figures</summary>
+{_chart(finding) * finding.has_d6}<details><summary>Figures</summary>
 <table><tr><th></th><th>Seen</th><th>Expected</th><th>p</th></tr>{rows}</table></details></section>"""
 
 

@@ -65,6 +65,11 @@ def _lines(audit: Audit, shown: list[Finding]) -> Iterator[str]:
     yield audit.summary
     for finding in shown:
         yield f"\n{printable(finding.title)}\n  {finding.sentence}"
+        for sides, thrown, face, (seen, expected, p_value) in finding.others:
+            furthest = f"face {face} is furthest out, seen {seen:,}, expected {expected:,.1f}, p {p_value:.2g}"
+            yield f"  d{sides}, thrown {thrown:,}: {furthest}"
+        if not finding.has_d6:
+            continue
         names, measures = zip(*finding.rows, strict=True)
         yield "  " + " " * 8 + "".join(f"{name.removeprefix('doubles '):>10}" for name in names)
         yield "  seen    " + "".join(f"{measure.seen:>10,}" for measure in measures)
@@ -84,6 +89,7 @@ def _reply(audit: Audit) -> dict[str, object]:
         "skipped": audit.skipped.total(),
         "skippedKinds": audit.skipped,
         "problems": problems,
+        **({"uncountedProofs": audit.uncounted} if audit.uncounted else {}),
         "tests": audit.tests,
         "falseAlarmRate": FALSE_ALARM_RATE,
         "unusual": any(finding.unusual for finding in audit.findings),
@@ -94,8 +100,13 @@ def _reply(audit: Audit) -> dict[str, object]:
 def _player_reply(finding: Finding) -> dict[str, object]:
     *faces, doubles, streak = ({"seen": seen, "expected": mean, "p": p} for _, (seen, mean, p) in finding.rows)
     who = {"player": finding.player, "proved": finding.proved, "rolls": finding.rolls}
+    others = [
+        {"sides": sides, "thrown": thrown, "face": face, "seen": seen, "expected": mean, "p": p}
+        for sides, thrown, face, (seen, mean, p) in finding.others
+    ]
     return {
         **who,
+        **({"otherDice": others} if others else {}),
         "faces": faces,
         "doubles": doubles,
         "streak": streak,

@@ -27,7 +27,15 @@ from fairdice_protocol.dice.rolls import MAX_ROLLS
 from ..arguments import Failure, Parser, between, hex32, output_folder
 from ..running import run_async
 from ..scoreboard import Scoreboard
-from ..table_options import STRATEGIES, add_table_options, check_agreed, expected_failures, settings_from, strategy
+from ..table_options import (
+    STRATEGIES,
+    add_table_options,
+    check_agreed,
+    dice_flag,
+    expected_failures,
+    settings_from,
+    strategy,
+)
 
 _QUICK_STRATEGIES = {"heuristic", "random"}  # They decide in milliseconds.
 _QUICK_TABLES_AT_ONCE = 200
@@ -47,6 +55,7 @@ def run(arguments: list[str]) -> int:
         help="tables at a time (default: 200; 8 with gnubg or your own bot; 1 with --delay or --reserve)",
     )
     parser.add_argument("--rolls", metavar="N", type=between(0, MAX_ROLLS), help="in a dice-only game (default: 60)")
+    parser.add_argument("--dice", type=dice_flag, help="in each dice-only roll, such as 3d6+1d20 (default: 2d6)")
     parser.add_argument("--bot", metavar="NAME", help=f"{STRATEGIES} (default: heuristic)")
     parser.add_argument("--opponent", metavar="NAME", help="the bot in the other seat (default: heuristic)")
     parser.add_argument("--habit", choices=HABITS, help="makes the first bot behave badly")
@@ -58,6 +67,8 @@ def run(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.rolls is not None and options.game not in (None, "dice"):
         raise Failure("--rolls is for --game dice; a match has a --length")
+    if options.dice and (options.game not in (None, "dice") or options.length is not None):
+        raise Failure("--dice is for --game dice")
     if options.length is not None and options.game == "dice":
         raise Failure("--length is for a match; --game dice has --rolls")
     if options.parallel and (options.lobby or "#" in options.url):
@@ -75,7 +86,8 @@ class _Run:
         self._invited = "#" in options.url
         self._alone = self._invited or options.lobby
         rolls = Bot.rolls if options.rolls is None else options.rolls
-        is_match = options.rolls is None and (options.length is not None or options.bot or options.opponent)
+        is_dice = options.rolls is not None or options.dice
+        is_match = not is_dice and (options.length is not None or options.bot or options.opponent)
         self._settings: Settings = settings_from(options, "backgammon" if is_match else "dice", rolls)
         self._names = options.bot or "heuristic", options.opponent or "heuristic"
         first = Bot(strategy=strategy(self._names[0]), habit=HABITS.get(options.habit, Habit), rolls=rolls)

@@ -46,6 +46,10 @@ def run(arguments: list[str]) -> int:
         if options.game == "dice" and CHEATS[options.cheat].needs_referee:
             raise Failure(f"the cheat {options.cheat} needs a referee, which --game dice lacks")
     settings = settings_from(options, "backgammon")
+    if options.cheat and (rules := CHEATS[options.cheat].rules):
+        if options.game not in (None, "dice"):
+            raise Failure(f"the cheat {options.cheat} needs --game dice")
+        settings = Settings(rules=rules, scheme=settings.scheme)
     out = Path(options.out or tempfile.mkdtemp(prefix="fairdice-demo-"))
     with expected_failures():
         return run_async(_cheated(options, settings, out) if options.cheat else _honest(settings, out))
@@ -105,6 +109,6 @@ async def _narrate(seat: Seat) -> None:
                 game = next(games)
                 print(f"\n{game_sealed(game)}\n ", end="")
             elif isinstance(event, Rolled) and event.index < _ROLLS_SHOWN:
-                print(" {}-{}".format(*event.dice), end="")
+                print("", "-".join(map(str, event.dice)) or "private", end="")
             elif isinstance(event, Ended):
                 print(" …" * (len(game.rolls) > _ROLLS_SHOWN), f"\n  {game_ended(seat.table, game)}")

@@ -119,8 +119,9 @@ async def _way_in(options: argparse.Namespace) -> Seat:
 
 
 def _require_backgammon(settings: fairdice.Settings) -> None:
-    if isinstance(settings.rules, DiceRules):
-        raise Failure("that is a dice-only table, which an application plays, not this command")
+    if not isinstance(settings.rules, fairdice.BackgammonRules):
+        game = "dice-only" if isinstance(settings.rules, DiceRules) else settings.rules.name
+        raise Failure(f"that is a {game} table, which an application plays, not this command")
 
 
 async def _play_or_pause(seat: Seat, keyboard: Keyboard) -> Result | None:

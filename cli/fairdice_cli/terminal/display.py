@@ -98,7 +98,7 @@ class Display:
         clock = "" if self._status.available else f", time {self._clock(seat)}"
         return [
             f"{symbol}  {name}",
-            f"Score {table.referee.score[seat]}{clock}",
+            f"Score {table.score[seat]}{clock}",
             f"{board.pips} pips, {board.borne_off} off",
         ]
 

@@ -3,6 +3,7 @@
 from math import ceil
 
 from fairdice_client import Seat, TimeLeft
+from fairdice_protocol.backgammon.rules import BackgammonRules
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.settings import DiceRules, Settings
 from fairdice_protocol.table.state import ENDING, SEATING, Table
@@ -14,8 +15,8 @@ from ..verification.table_lines import ending_of, player_name, score_of
 def describe_settings(settings: Settings) -> str:
     rules, timing = settings.rules, settings.timing
     assert timing is not None
-    if isinstance(rules, DiceRules):
-        game = "dice only"
+    if not isinstance(rules, BackgammonRules):
+        game = "dice only" if isinstance(rules, DiceRules) else rules.name
     elif rules.match_length:
         game = f"{rules.variant} to {rules.match_length} point{'s' * (rules.match_length > 1)}"
     else:
@@ -69,7 +70,7 @@ def _standing(table: Table, game: Game) -> str:
     """A forfeit's points were not won on the board, and its winner may be behind, so the two are told apart."""
     ended, rules = game.ended, table.settings.rules
     assert ended is not None
-    if isinstance(rules, DiceRules):
+    if not isinstance(rules, BackgammonRules):
         return ""
     if ended.reason not in ("left", "timeout") or ended.winner is None:
         return f" {score_of(table, ended.score).in_language('en')}."

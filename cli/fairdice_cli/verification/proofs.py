@@ -4,6 +4,7 @@ from typing import Any
 
 from fairdice_protocol.dice.proof import CheckedProof, InvalidProof, check_proof
 from fairdice_protocol.dice.seal import seal_code
+from fairdice_protocol.dice.sides import TWO_D6
 from fairdice_protocol.verdict import Verdict
 
 from ..files import Unreadable
@@ -25,6 +26,7 @@ def report_on_proof(document: Any, anchors: Anchors) -> Report:
     if report.verdict is Verdict.VERIFIED:
         witnessed = bool(anchors.witnesses) and "witness" in anchors_used(report)
         unproved = ["unproved_seal_time"] * (not anchors.seal) + ["unproved_contribution"]
+        unproved += ["unproved_sides"] * (not anchors.witnesses and any(sides != TWO_D6 for sides in proof.sides))
         report.unproved[:0] = [] if witnessed else map(Sentence, unproved)
     return report
 

@@ -2,8 +2,8 @@
 
 from fairdice_protocol.log.record import Gap
 from fairdice_protocol.table.game import Game
-from fairdice_protocol.table.record import forfeit_winner
-from fairdice_protocol.table.referees.backgammon import Backgammon
+from fairdice_protocol.table.record import forfeit_winner, rules_gap
+from fairdice_protocol.table.settings import DiceRules, PluginRules
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 
@@ -14,8 +14,12 @@ def incomplete(gap: Gap, table: Table) -> Report:
     lines = [Sentence(gap.code), Sentence("detail", detail=gap.message)]
     if gap.seat is not None:
         lines = unanswered_lines(gap.seat, table)
+    if (unchecked := rules_gap(table)) and unchecked != gap:
+        lines.append(Sentence("detail", detail=unchecked.message))
     report = Report.failure(Verdict.INCOMPLETE, gap.code, *lines, *summary_of(table))
     report.reply |= outcome_of(table) if table.over else {}
+    if unchecked and isinstance(rules := table.settings.rules, PluginRules):
+        report.reply["uncheckedReferee"] = {"name": rules.name, "version": rules.version}
     return report
 
 
@@ -43,6 +47,13 @@ def ending_of(table: Table, game: Game) -> Sentence:
     ended = game.ended
     assert ended is not None
     who = {"seat": player_name(table, ended.seat), "winner": player_name(table, ended.winner)}
+    if ended.reason == "stated" or (ended.reason == "played" and isinstance(table.settings.rules, PluginRules)):
+        before = table.games[game.number - 2].ended if game.number > 1 else None
+        left, right = (now - then for now, then in zip(ended.score, before.score if before else (0, 0), strict=True))
+        result = Sentence("scored_draw" if ended.winner is None else "scored_win", left=left, right=right, **who)
+        if not game.statements:
+            return result
+        return Sentence("stated_by_host" if table.hosted else "stated_by_both", result=result)
     by_host = ended.reason == "stopped" and ended.seat is None
     return Sentence("ended_by_host" if by_host else f"ended_{ended.reason}", points=ended.points, **who)
 
@@ -50,7 +61,7 @@ def ending_of(table: Table, game: Game) -> Sentence:
 def outcome_of(table: Table) -> dict[str, object]:
     """After a forfeit, the winner may have the lower score."""
     closed, winner = table.closed, forfeit_winner(table)
-    outcome = {"score": table.referee.score, "ending": closed and closed.reason, "winner": closed and closed.winner}
+    outcome = {"score": table.score, "ending": closed and closed.reason, "winner": closed and closed.winner}
     return {**outcome, "forfeited": None if winner is None else 1 - winner}
 
 
@@ -61,7 +72,7 @@ def summary_of(table: Table) -> list[Sentence]:
         lines.append(Sentence("game_unrevealed", game=table.game.number, count=len(table.game.rolls)))
     if (winner := forfeit_winner(table)) is not None:
         lines.append(Sentence("wins_by_forfeit", winner=player_name(table, winner)))
-    if isinstance(table.referee, Backgammon):
+    if not isinstance(rules := table.settings.rules, DiceRules) or rules.results:
         lines.append(_last_score(table))
     return lines
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from fairdice_client.checking.table import TableChecker
 from fairdice_protocol.dice.proof import CheckedProof, InvalidProof
+from fairdice_protocol.dice.sides import Faces
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.record import Record, signed_length
 from fairdice_protocol.table.game import Game
@@ -49,7 +50,11 @@ def hold_record_against(paths: tuple[str, ...], record: Record, table: Table, re
         return incomplete(gap, table)
     if in_log:
         winner = next((checker.seat for checker in checkers if checker.won_by_forfeit), None)
-        if winner is None or any(checker.secret_is_out and checker.seat != winner for checker in checkers):
+        if (
+            in_log.seat is None
+            or winner is None
+            or any(checker.secret_is_out and checker.seat != winner for checker in checkers)
+        ):
             return incomplete(in_log, table)
         report.unproved.append(Sentence("unproved_forfeit", seat=player_name(table, 1 - winner)))
     return report
@@ -67,7 +72,7 @@ def hold_proof_against(paths: tuple[str, ...], document: Any, proof: CheckedProo
             return invalid_log(error)
         if table is None or game is None or game.seal is None:
             raise Unreadable("invalid_arguments", "other_table", path=path)
-        _compare(game, document, proof)
+        _compare(game, document, proof, anchor.told if isinstance(anchor, TableChecker) and game is table.game else {})
         note_anchor(report, anchor, path)
         # Anyone could have written the part of a record that the house has not signed.
         if game.ended and (not isinstance(anchor, Record) or signed_length(anchor) > game.ended.n):
@@ -100,15 +105,19 @@ def _game_of(table: Table, document: Any) -> Game | None:
     return None
 
 
-def _compare(game: Game, document: Any, proof: CheckedProof) -> None:
+def _compare(game: Game, document: Any, proof: CheckedProof, told: dict[int, Faces]) -> None:
     if proof.seal.hex() != game.seal:  # The seal binds the settings, the seats and, with blind dice, the tips.
         raise InvalidProof(Code.PROOF_DIFFERS, "commitment")
     if isinstance(game.scheme, SealedScheme):
         for seat, contribution in enumerate(document["contributions"]):
             if contribution is not None and not game.scheme.is_pledged(seat, bytes.fromhex(contribution)):
                 raise InvalidProof(Code.PROOF_DIFFERS, f"contributions[{seat}]")
-    seen = [(roll.dice, roll.kind) for roll in game.rolls]
-    claimed = [(dice, roll["kind"]) for dice, roll in zip(proof.dice, document["rolls"], strict=True)]
+    listed = dict(enumerate(proof.dice))
+    for index, faces in told.items():
+        if listed.get(index, faces) != faces:
+            raise InvalidProof(Code.FALSE_FACES, f"rolls[{index}]", roll_index=index)
+    seen = [(roll.dice or listed.get(roll.index), roll.sides, roll.kind) for roll in game.rolls]
+    claimed = [(proof.dice[n], proof.sides[n], roll["kind"]) for n, roll in enumerate(document["rolls"])]
     if (claimed if game.ended else claimed[: len(seen)]) != seen:
         raise InvalidProof(
             Code.PROOF_DIFFERS, "rolls", detail=f"{len(seen)} rolls were seen, {len(claimed)} are listed"

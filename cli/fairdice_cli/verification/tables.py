@@ -3,6 +3,7 @@
 from fairdice_protocol.log.record import Record
 from fairdice_protocol.table.record import find_gap, forfeit_winner
 from fairdice_protocol.table.referees.backgammon import Backgammon
+from fairdice_protocol.table.settings import PluginRules
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 
@@ -23,7 +24,9 @@ def report_on_log(record: Record, table: Table, anchors: Anchors) -> Report:
         report = hold_record_against(anchors.witnesses, record, table, report)
     elif gap := find_gap(table):
         report = incomplete(gap, table)
-        report.lines += [Sentence("winner_may_show_witness")] * (forfeit_winner(table) is not None)
+        report.lines += [Sentence("winner_may_show_witness")] * (
+            gap.seat is not None and forfeit_winner(table) is not None
+        )
     else:
         report.unproved += [Sentence("unproved_assertion"), Sentence("unproved_same_log")]
     if report.verdict is Verdict.VERIFIED and not anchors.house_key and "witness" not in anchors_used(report):
@@ -45,6 +48,10 @@ def _verified(table: Table, anchors: Anchors) -> Report:
         )
     if rolls and isinstance(table.referee, Backgammon):
         report.proved.append(Sentence("plays_are_legal"))
+    if rolls and isinstance(rules := table.settings.rules, PluginRules):
+        report.proved.append(Sentence("moves_are_legal", name=rules.name, version=rules.version))
+    elif any(game.moves or game.statements for game in table.games):
+        report.unproved.append(Sentence("unproved_own_rules"))
     anchors_used(report)
     for given, name, key in (
         (anchors.seal, "seal", "anchor_seal"),

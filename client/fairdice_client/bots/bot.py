@@ -7,13 +7,12 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
 from fairdice_protocol.backgammon.match import Match
-from fairdice_protocol.log.errors import Code
-from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.referees.backgammon import Backgammon
 
-from ..errors import GameOver, Refused
+from ..errors import GameOver
 from ..result import Result
 from ..seat import Seat
+from .dice import roll_dice
 from .habits import Habit
 from .strategies.base import Strategy
 from .strategies.deciding import choose_action
@@ -37,24 +36,8 @@ class Bot:
                     if isinstance(referee, Backgammon):
                         await _play_backgammon(seat, referee.match, strategy, habit)
                     else:
-                        await self._roll_dice(seat, game, habit)
+                        await roll_dice(seat, game, habit, self.rolls)
         return await seat.result()
-
-    async def _roll_dice(self, seat: Seat, game: Game, habit: Habit) -> None:
-        while not game.ended:
-            index = len(game.rolls)
-            if index % 2 != seat.number:
-                await seat.expect(index, None)
-            elif index < self.rolls:
-                await habit.before_turn(seat)
-                try:
-                    await seat.roll(index=index)
-                except Refused as refusal:  # Where either may roll, the opponent can get in first.
-                    if refusal.code != Code.OUT_OF_TURN:
-                        raise
-                    await seat.expect(index, None)
-            else:
-                await seat.stop()
 
 
 async def _play_backgammon(seat: Seat, match: Match, strategy: Strategy, habit: Habit) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
-from .rolls import Dice, Roller
+from .rolls import Roller
 from .seal import GameTerms
+from .sides import TWO_D6, Faces, Sides
 
 FORMAT = "fairdice-blind/1"
+ANY_DICE_FORMAT = "fairdice-blind/2"
 HOUSE = 2  # The seats are parties 0 and 1.
 
 
@@ -19,9 +21,9 @@ def link_before(game_id: bytes, party: int, position: int, link: bytes) -> bytes
     return sha256(b"fairdice-blind-link-v1%b%c%b%b" % (game_id, party, position.to_bytes(4), link)).digest()
 
 
-def roll(game_id: bytes, index: int, links: Sequence[bytes]) -> Dice:
+def roll(game_id: bytes, index: int, links: Sequence[bytes], sides: Sides = TWO_D6) -> Faces:
     """Roll `index`, from the three parties' links at position `index + 1`."""
-    return Roller(links[HOUSE], b"fairdice-blind-roll-v1" + game_id + links[0] + links[1]).roll(index)
+    return Roller(links[HOUSE], b"fairdice-blind-roll-v1" + game_id + links[0] + links[1]).roll(index, sides)
 
 
 class Chain:

@@ -15,9 +15,10 @@ class NotCanonical(ValueError):
     """The value has no canonical form."""
 
 
-def canonical_json(value: object) -> bytes:
+def canonical_json(value: object, depth: int = 0) -> bytes:
+    """`depth` is how far below the root the value will lie, if it is to be part of another."""
     try:
-        text = _encode(_normalised(value, 0)).encode()
+        text = _encode(_normalised(value, depth)).encode()
     except UnicodeEncodeError:
         raise NotCanonical("a string holds a lone surrogate") from None
     if len(text) > MAX_BYTES:

@@ -6,20 +6,24 @@ same first failure. The input is whatever a JSON parser gave: nothing about its 
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import starmap
 from typing import Any, Literal, NamedTuple
 
 from . import blind, sealed
 from .canonical import NotCanonical, hash_settings
-from .rolls import KINDS, MAX_COUNTER, MAX_ROLLS, Dice
+from .rolls import KINDS, MAX_COUNTER, MAX_DICE, MAX_ROLLS
 from .seal import GameTerms, uuid_bytes
+from .sides import TWO_D6, Faces, Sides, are_faces_of, sides_of
 
 Scheme = Literal["sealed", "blind"]
 
 _COMMON_FIELDS = frozenset({"gameId", "playerIds", "settings", "commitment", "rolls"})
-_SEALED_FIELDS = _COMMON_FIELDS | {"version", "contributions", "seed"}
+_SEALED_FIELDS = _COMMON_FIELDS | {"contributions", "seed"}
 _BLIND_FIELDS = _COMMON_FIELDS | {"format", "tips", "links"}
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _HEX = re.compile(r"[0-9a-fA-F]*")
+_NUMBERS = frozenset({int, float})
 _THROWS = {(first, second): (first, second) for first in range(1, 7) for second in range(1, 7)}
 
 
@@ -38,29 +42,31 @@ class CheckedProof(NamedTuple):
     scheme: Scheme
     terms: GameTerms
     seal: bytes
-    dice: list[Dice]
+    dice: list[Faces]
+    sides: list[Sides]
 
 
 def check_proof(proof: object, expected_seal: bytes | None = None) -> CheckedProof:
     """Raises `InvalidProof` unless the seal and every roll recompute. `expected_seal` is one seen earlier."""
     if not isinstance(proof, dict):
         raise InvalidProof("invalid_transcript", "$")
-    if proof.get("format") == blind.FORMAT:
+    if proof.get("format") in (blind.FORMAT, blind.ANY_DICE_FORMAT):
         return _check_blind(proof, expected_seal)
     return _check_sealed(proof, expected_seal)
 
 
-def check_dice(claimed: Sequence[Dice], recomputed: Iterable[Dice]) -> None:
+def check_dice(claimed: Sequence[Faces], recomputed: Iterable[Faces]) -> None:
     actual = list(recomputed)
     if claimed != actual:
         index = next(index for index, dice in enumerate(actual) if dice != claimed[index])
-        detail = "{}-{} ≠ {}-{}".format(*claimed[index], *actual[index])
+        detail = " ≠ ".join("-".join(map(str, faces)) for faces in (claimed[index], actual[index]))
         raise InvalidProof("dice_mismatch", f"rolls[{index}]", roll_index=index, detail=detail)
 
 
 def _check_sealed(proof: dict[str, Any], expected_seal: bytes | None) -> CheckedProof:
-    _require_fields(proof, _SEALED_FIELDS)
-    if proof["version"] != 1 or proof["version"] is True:
+    any_dice = proof.get("format") == sealed.ANY_DICE_FORMAT
+    _require_fields(proof, _SEALED_FIELDS | {"format" if any_dice else "version"})
+    if not any_dice and (proof["version"] != 1 or proof["version"] is True):
         raise InvalidProof("invalid_transcript", "version")
     terms = _read_terms(proof)
     seed = _read_bytes(proof["seed"], "seed")
@@ -70,14 +76,15 @@ def _check_sealed(proof: dict[str, Any], expected_seal: bytes | None) -> Checked
         for seat, text in enumerate(_read_list(proof, "contributions", 2))
         if text is not None
     ]
-    rolls = _read_roll_list(proof)
+    rolls = _read_roll_list(proof, any_dice)
     if rolls and len(contributions) < 2:
         raise InvalidProof("missing_contribution", "contributions")
-    dice = _read_dice(rolls)
+    dice, sides = _read_dice(rolls, any_dice)
     _check_seal(terms, seal, sealed.seal(terms, seed))
     if dice:
-        check_dice(dice, map(sealed.roller(terms.game_id, seed, *contributions).roll, range(len(dice))))
-    return CheckedProof("sealed", terms, seal, dice)
+        roller = sealed.roller(terms.game_id, seed, *contributions)
+        check_dice(dice, starmap(roller.roll, enumerate(sides)))
+    return CheckedProof("sealed", terms, seal, dice, sides)
 
 
 def _check_blind(proof: dict[str, Any], expected_seal: bytes | None) -> CheckedProof:
@@ -88,7 +95,8 @@ def _check_blind(proof: dict[str, Any], expected_seal: bytes | None) -> CheckedP
         [_read_bytes(text, f"{field}[{party}]") for party, text in enumerate(_read_list(proof, field, 3))]
         for field in ("tips", "links")
     )
-    dice = _read_dice(_read_roll_list(proof))
+    any_dice = proof["format"] == blind.ANY_DICE_FORMAT
+    dice, sides = _read_dice(_read_roll_list(proof, any_dice), any_dice)
     _check_seal(terms, seal, blind.seal(terms, tips))
     chains = [blind.Chain(terms.game_id, party, len(dice), last) for party, last in enumerate(last_links)]
     for party, chain in enumerate(chains):
@@ -96,9 +104,9 @@ def _check_blind(proof: dict[str, Any], expected_seal: bytes | None) -> CheckedP
             raise InvalidProof("link_mismatch", f"links[{party}]")
     check_dice(
         dice,
-        (blind.roll(terms.game_id, n, [chain.link(n + 1) for chain in chains]) for n in range(len(dice))),
+        (blind.roll(terms.game_id, n, [chain.link(n + 1) for chain in chains], sides[n]) for n in range(len(dice))),
     )
-    return CheckedProof("blind", terms, seal, dice)
+    return CheckedProof("blind", terms, seal, dice, sides)
 
 
 def _require_fields(proof: dict[str, Any], fields: frozenset[str]) -> None:
@@ -130,32 +138,61 @@ def _check_seal(terms: GameTerms, claimed: bytes, recomputed: bytes) -> None:
         raise InvalidProof("commitment_mismatch", "commitment")
 
 
-def _read_roll_list(proof: dict[str, Any]) -> list[Any]:
+def _read_roll_list(proof: dict[str, Any], any_dice: bool) -> list[Any]:
     rolls = proof["rolls"]
     if not isinstance(rolls, list):
         raise InvalidProof("invalid_transcript", "rolls")
-    if len(rolls) > MAX_ROLLS:
+    if len(rolls) > MAX_ROLLS or (any_dice and _dice_listed(rolls) > MAX_DICE):
         raise InvalidProof("roll_limit_exceeded", "rolls")
     return rolls
 
 
-def _read_dice(rolls: list[Any]) -> list[Dice]:
+def _dice_listed(rolls: list[Any]) -> int:
+    return sum(len(roll["dice"]) for roll in rolls if type(roll) is dict and type(roll.get("dice")) is list)
+
+
+def _read_dice(rolls: list[Any], any_dice: bool) -> tuple[list[Faces], list[Sides]]:
     # Python's `True == 1` is the trap here: JSON's `true` is never a number, while `1.0` is.
-    dice = []
+    dice: list[Faces] = []
+    sides: list[Sides] = []
     for position, roll in enumerate(rolls):
         try:
             index, faces, kind = roll["index"], roll["dice"], roll["kind"]
-            if len(roll) != 3:
+            if len(roll) != 3 + any_dice or (any_dice and "sides" not in roll):
                 raise KeyError
             if index != position or type(index) is bool:
                 raise _misnumbered(index, position)
-            first, second = faces
-            if first is True or second is True or kind not in KINDS:
+            if kind not in KINDS:
                 raise ValueError
-            dice.append(_THROWS[first, second])
-        except KeyError, TypeError, ValueError:
+            if any_dice:
+                sides.append(_read_sides(*roll["sides"]))
+                dice.append(_read_faces(faces, sides[-1]))
+            else:
+                first, second = faces
+                if first is True or second is True:
+                    raise ValueError
+                dice.append(_THROWS[first, second])
+        except KeyError, TypeError, ValueError, OverflowError:
             raise InvalidProof("invalid_transcript", f"rolls[{position}]") from None
-    return dice
+    return dice, sides or [TWO_D6] * len(dice)
+
+
+@lru_cache(maxsize=1024)
+def _read_sides(*numbers: Any) -> Sides:
+    return sides_of(_whole_numbers(numbers))
+
+
+def _read_faces(numbers: Any, sides: Sides) -> Faces:
+    faces = _whole_numbers(numbers)
+    if not are_faces_of(faces, sides):
+        raise ValueError
+    return faces
+
+
+def _whole_numbers(numbers: Any) -> tuple[int, ...]:
+    if not _NUMBERS.issuperset(map(type, numbers)) or (whole := tuple(map(int, numbers))) != tuple(numbers):
+        raise ValueError
+    return whole
 
 
 def _misnumbered(index: Any, position: int) -> InvalidProof:

@@ -1,4 +1,4 @@
-"""From a keyed HMAC to two unbiased dice. Both schemes roll this way, and differ only in key and prefix."""
+"""From a keyed HMAC to unbiased dice. Both schemes roll this way, and differ only in key and prefix."""
 
 from struct import Struct
 from typing import Literal
@@ -6,16 +6,16 @@ from typing import Literal
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.hmac import HMAC
 
+from .sides import TWO_D6, Faces, Sides
+
 Dice = tuple[int, int]
 Kind = Literal["opening", "reroll", "turn", "discard"]
 
 KINDS: tuple[Kind, ...] = ("opening", "reroll", "turn", "discard")
 MAX_ROLLS = 100_000
+MAX_DICE = 1_000_000  # In one game.
 MAX_COUNTER = 2**32 - 1
 
-# 252 is the largest multiple of six that fits a byte: keeping 252 to 255 would favour the faces 1 to 4.
-_REJECTED = bytes(range(252, 256))
-_FACES = bytes(byte % 6 + 1 for byte in range(256))
 _counters = Struct(">II").pack
 
 
@@ -34,12 +34,19 @@ class Roller:
         mac.update(_counters(index, block))
         return mac.finalize()
 
-    def roll(self, index: int) -> Dice:
-        faces = self.block(index, 0).translate(_FACES, _REJECTED)
-        block = 0
-        while len(faces) < 2:
-            if block == MAX_COUNTER:
-                raise OverflowError("the block counter never wraps")
-            block += 1
-            faces += self.block(index, block).translate(_FACES, _REJECTED)
-        return faces[0], faces[1]
+    def roll(self, index: int, sides: Sides = TWO_D6) -> Faces:
+        if sides is TWO_D6:  # What the loop below gives, sooner, unless one of the first two bytes is rejected.
+            mac = self._keyed.copy()
+            mac.update(_counters(index, 0))
+            data = mac.finalize()
+            if (first := data[0]) < 252 and (second := data[1]) < 252:
+                return first % 6 + 1, second % 6 + 1
+        faces, count, die = [], len(sides), sides[0]
+        for block in range(MAX_COUNTER + 1):
+            for byte in self.block(index, block):
+                if byte < 256 - 256 % die:  # The bytes above the last whole multiple would favour the low faces.
+                    faces.append(byte % die + 1)
+                    if len(faces) == count:
+                        return tuple(faces)
+                    die = sides[len(faces)]
+        raise OverflowError("the block counter never wraps")

@@ -5,6 +5,8 @@ from hashlib import sha256
 from .rolls import Roller
 from .seal import GameTerms
 
+ANY_DICE_FORMAT = "fairdice-sealed/2"
+
 
 def seal(terms: GameTerms, seed: bytes) -> bytes:
     return sha256(b"".join((b"tavlarena-dice-commit-v1", *terms, seed))).digest()

@@ -25,9 +25,16 @@ class Measures(NamedTuple):
         return min(measure.p_value for measure in (*self.faces, self.doubles, self.streak))
 
 
-def measure(faces: bytes, doubles: bytes, samples: int) -> Measures:
+class DieMeasure(NamedTuple):
+    sides: int
+    thrown: int
+    face: int  # The one whose count is the least likely.
+    measure: Measure
+
+
+def measure(faces: bytes, doubles: bytes, samples: int, other_tests: int = 0) -> Measures:
     """`faces` has each die; `doubles` has 1 or 0 for each roll, in order; `samples` is how many are being judged."""
-    tests = TESTS_PER_SAMPLE * samples
+    tests = TESTS_PER_SAMPLE * samples + other_tests
 
     def count(seen: int, trials: int) -> Measure:
         return Measure(seen, trials * SIXTH, min(1.0, tests * binomial_p_value(seen, trials)))
@@ -36,6 +43,14 @@ def measure(faces: bytes, doubles: bytes, samples: int) -> Measures:
     streak = Measure(longest, _expected_streak(len(doubles)), min(1.0, tests * _streaks(longest, len(doubles))))
     by_face = tuple(count(faces.count(face), len(faces)) for face in range(1, 7))
     return Measures(by_face, count(doubles.count(1), len(doubles)), streak)
+
+
+def measure_die(counts: Sequence[int], tests: int) -> DieMeasure:
+    """One test of a die of any size, from how often each face came up. It judges the least likely count."""
+    sides, thrown = len(counts), sum(counts)
+    p_value, seen = min((binomial_p_value(seen, thrown, 1 / sides), -seen) for seen in (min(counts), max(counts)))
+    rarest = Measure(-seen, thrown / sides, min(1.0, tests * sides * p_value))
+    return DieMeasure(sides, thrown, counts.index(-seen) + 1, rarest)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -24,6 +24,7 @@ class Code(StrEnum):
     NO_OPPONENT = auto()
     IDLE = auto()
     UNAVAILABLE = auto()
+    UNKNOWN_REFEREE = auto()
     BAD_TICKET = auto()
     TICKET_REQUIRED = auto()
     TICKET_DISAGREES = auto()
@@ -59,6 +60,7 @@ class Code(StrEnum):
     BAD_SIGNATURE = auto()
     BAD_BEACON = auto()
     WRONG_CORRECTION = auto()
+    WRONG_RULING = auto()
 
     # The log is at odds with something known from outside it.
     WRONG_HOUSE_KEY = auto()
@@ -67,6 +69,7 @@ class Code(StrEnum):
     SEATS_SWAPPED = auto()
     FORGED_DECISION = auto()
     FALSE_GUIDANCE = auto()
+    FALSE_FACES = auto()
     LINK_MISUSED = auto()
     LOG_REWOUND = auto()
     LOG_FORKED = auto()
@@ -77,6 +80,7 @@ class Code(StrEnum):
     DECISION_UNWITNESSED = auto()
     TABLE_UNFINISHED = auto()
     ROUND_UNCHECKED = auto()
+    RULES_UNCHECKED = auto()
     HOUSE_SILENT = auto()
 
 

@@ -17,6 +17,7 @@ class HousePolicy(NamedTuple):
 
     most_links: int  # In a hash chain that the house must build.
     beacon_key: str | None  # A test chain's, in place of drand's.
+    referees: tuple[str, ...] = ()  # The plug-ins that may keep a table's rules.
 
 
 class Seating(NamedTuple):

@@ -7,6 +7,7 @@ from uuid import UUID
 import msgspec
 from msgspec import Meta
 
+from ..dice.sides import FEWEST_SIDES, MOST_DICE, MOST_SIDES
 from .errors import Code, RuleError
 
 _MEANINGS: dict[str, str] = {}  # For what msgspec says of each pattern, the words to say in its place.
@@ -30,8 +31,13 @@ Count = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 Instant = Annotated[int, Meta(ge=0, le=2**53 - 1, description="Milliseconds since 1970, by the house's clock.")]
 SeatNumber = Annotated[int, Meta(ge=0, le=1)]
 MemberNumber = Annotated[int, Meta(ge=0, le=24, description="A seat at a table or in a scene.")]
-Face = Annotated[int, Meta(ge=1, le=6)]
-Reason = Literal["played", "stopped", "limit", "left", "timeout", "abandoned", "aborted"]
+Face = Annotated[int, Meta(ge=1, le=MOST_SIDES)]
+FaceList = Annotated[tuple[Face, ...], Meta(min_length=1, max_length=MOST_DICE)]
+Die = Annotated[int, Meta(ge=FEWEST_SIDES, le=MOST_SIDES, description="Its number of sides.")]
+DiceList = Annotated[tuple[Die, ...], Meta(min_length=1, max_length=MOST_DICE)]
+Reason = Literal[
+    "played", "stopped", "limit", "left", "timeout", "abandoned", "aborted", "stated", "disputed", "failed"
+]
 
 
 class Struct(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True, gc=False):

@@ -25,6 +25,9 @@ class Clock:
             left[0] = reserve[0] + self._delay
             left[1] = reserve[1] + self._delay
 
+    def renew(self, seat: int) -> None:
+        self.left[seat] = self.reserve[seat] + self._delay
+
     def deadline(self, seats: tuple[int, ...]) -> int:
         """While both are awaited, neither is to blame for running out a moment sooner."""
         return self.now + max(self.left[seats[0]], self.left[seats[-1]])

@@ -6,16 +6,21 @@ Only the house runs it. It proposes each event to the table, which applies or re
 from collections import Counter
 from itertools import takewhile
 
+from msgspec.structs import replace
+
 from ..dice.rolls import Kind
+from ..dice.sides import TWO_D6, Faces, Sides, sides_of
 from ..log.dealer import LogDealer, Products, Randomness, Secrets
 from ..log.errors import Code, RuleError
 from ..log.requests import COSTLY, LogCommand, Question
 from ..log.signing import HouseKey
 from ..log.wire import Message, encode, new_id
 from . import events
-from .commands import Command, Leave, Link, Roll, Stop, Tip, as_event
+from .commands import Command, Leave, Link, Roll, Show, State, Stop, Tip, as_event
 from .game import Game
 from .guidance import Guide, guidance
+from .looking import Look, Told
+from .referees.supervised import Supervised
 from .settings import Settings
 from .state import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, SEATING, SIGNING, STARTING, Table
 from .tally import Tally
@@ -43,7 +48,7 @@ class Dealer(LogDealer[Table]):
     def decide(self, seat: int | None, command: Command, now: int) -> None:
         """The seat None is the host's."""
         table = self.state
-        if not isinstance(command, Command):
+        if type(command) is not Roll and not isinstance(command, Command):  # The first test is only quicker.
             raise RuleError(Code.NOT_ALLOWED, "that is not a table's command")
         if command.step != table.step or command.game != len(table.games):
             if table.phase is CLOSED:
@@ -56,11 +61,16 @@ class Dealer(LogDealer[Table]):
             event = table.game.scheme.decide(seat, command, self.secrets, n, at)
             self.revision += 1
         elif type(command) is Roll and table.phase is PLAYING and not (command.link or table.game.scheme.needs_links):
-            event = self._deal(n, at, seat, command.kind, None)
+            if command.sides or command.private:
+                event = self._deal_as_asked(n, at, seat, command)
+            else:
+                event = self._deal(n, at, seat, command.kind, table.referee.roll_due or TWO_D6, None)
         elif type(command) is Link and table.ask and table.waiting == (seat,):
             event = self._deal(n, at, *table.ask, command.link)
+        elif type(command) is Show and table.games and (roll := table.game.hidden_roll(seat, command.index)):
+            event = events.Showed(n, at, seat, command.step, roll.index, self._faces_of(roll))
         else:
-            event = as_event(seat, command, n, at)
+            event = as_event(seat, command, n, at, table.referee.roll_due or TWO_D6)
         self._append(event)
 
     def new_secrets(self) -> Secrets:
@@ -84,6 +94,8 @@ class Dealer(LogDealer[Table]):
             self._tally.catch_up()
 
     def answer(self, seat: int, question: Question) -> Message | None:
+        if isinstance(question, Look):
+            return self._tell(seat, question)
         if not isinstance(question, Guide):
             return super().answer(seat, question)
         return guidance(self.state, seat, question) if question.step >= self.state.step else None
@@ -91,21 +103,42 @@ class Dealer(LogDealer[Table]):
     def surcharge(self, command: LogCommand) -> int:
         return COSTLY + (type(command) is Tip) * self.state.settings.max_rolls // _LINKS_FOR_A_ROLL
 
+    def _tell(self, seat: int, look: Look) -> Told | None:
+        games = self.state.games
+        if 0 < look.game <= len(games) and look.index < len(rolls := games[look.game - 1].rolls):
+            if rolls[look.index].dice:
+                return None
+            if rolls[look.index].seat == seat:
+                return Told(look.game, look.index, self._faces_of(rolls[look.index]))
+        raise RuleError(Code.NOT_ALLOWED, "this seat has no such private roll")
+
+    def _faces_of(self, roll: events.Rolled) -> Faces:
+        """Of a roll of the current game."""
+        return self.state.game.scheme.deal(self.secrets, roll.index, roll.sides, None)[0]
+
     def _tally_of(self, game: Game) -> Tally:
         return self._tally if self._tally and self._tally.game is game else Tally(game)
 
     def _obey_host(self, command: Command, n: int, at: int) -> events.Event:
         if type(command) is Roll and self.state.phase is PLAYING and self.state.hosted:
-            return self._deal(n, at, None, command.kind, None)
+            return self._deal_as_asked(n, at, None, command)
+        if type(command) is State:
+            return events.Stated(n, at, None, command.step, command.result)
         if type(command) in (Stop, Leave):
             return events.Halted(n, at, "host" if type(command) is Stop else "operator")
-        raise RuleError(Code.OUT_OF_TURN, "a host may roll once the game is sealed and mixed, stop it, or leave")
+        raise RuleError(Code.OUT_OF_TURN, "a host may roll once the game is sealed and mixed, end it, or leave")
 
-    def _deal(self, n: int, at: int, seat: int | None, kind: Kind, link: str | None) -> events.Rolled:
-        game = self.state.game
+    def _deal_as_asked(self, n: int, at: int, seat: int | None, command: Roll) -> events.Rolled:
+        sides = sides_of(command.sides) if command.sides else self.state.referee.roll_due or TWO_D6
+        roll = self._deal(n, at, seat, command.kind, sides, None)
+        return replace(roll, dice=()) if command.private else roll
+
+    def _deal(self, n: int, at: int, seat: int | None, kind: Kind, sides: Sides, link: str | None) -> events.Rolled:
+        table = self.state
+        game = table.game
         index = len(game.rolls)
-        dice, links = game.scheme.deal(self.secrets, index, link)
-        return events.Rolled(n, at, seat, self.state.step, index, kind, dice, links)
+        dice, links = game.scheme.deal(self.secrets, index, sides, link)
+        return events.Rolled(n, at, seat, table.step, index, kind, dice, links, sides)
 
     def _append(self, event: events.Event) -> None:
         table = self.state
@@ -116,6 +149,9 @@ class Dealer(LogDealer[Table]):
 
     def _owed(self, n: int, at: int) -> events.Event:
         table = self.state
+        if table.phase is PLAYING and table.ask is None:  # Plain play, which has no secret or product to store.
+            assert isinstance(table.referee, Supervised)
+            return table.referee.ruling(n, at)
         self.revision += 1
         if table.phase is STARTING:
             self.secrets = {"house": self._random(32)}

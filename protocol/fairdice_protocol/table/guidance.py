@@ -29,7 +29,7 @@ def guidance(table: Table, seat: int, guide: Guide) -> Guidance:
     if guide.step != table.step:
         raise RuleError(Code.STALE, f"the table is at step {table.step}")
     if not isinstance(table.referee, Backgammon):
-        raise RuleError(Code.NOT_ALLOWED, "a dice-only table has no rules to explain")
+        raise RuleError(Code.NOT_ALLOWED, "only a backgammon table has plays to explain")
     match = table.referee.match
     if match.phase != "play" or match.dice is None or seat not in table.waiting:
         raise RuleError(Code.OUT_OF_TURN, "this seat has no dice to play")

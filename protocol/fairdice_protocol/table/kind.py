@@ -12,7 +12,9 @@ from .commands import AnyCommand
 from .dealer import Dealer
 from .openings import Create
 from .record import find_gap, proof_files
-from .settings import Settings
+from .referees import installed
+from .referees.supervised import Supervised
+from .settings import PluginRules, Settings
 from .state import Table
 
 
@@ -33,6 +35,8 @@ class TableKind(LogKind[Table]):
     def check_settings(self, settings: Settings, policy: HousePolicy) -> None:
         if settings.scheme == "blind" and settings.max_rolls > policy.most_links:
             raise RuleError(Code.TOO_LARGE, f"at this house a blind game has a maxRolls of at most {policy.most_links}")
+        if isinstance(settings.rules, PluginRules):
+            _check_referee(settings.rules, policy)
 
     def gap(self, state: Table) -> Gap | None:
         return find_gap(state)
@@ -48,6 +52,17 @@ class TableKind(LogKind[Table]):
         from .matfile import mat_text  # Checking a record should not pay for this import.
 
         return mat_text(events)
+
+
+def _check_referee(rules: PluginRules, policy: HousePolicy) -> None:
+    if rules.name not in policy.referees:
+        offered = ", ".join(policy.referees) or "none"
+        raise RuleError(Code.UNKNOWN_REFEREE, f"this house has no referee '{rules.name}'; its plug-ins are: {offered}")
+    if (referee := installed.load(rules.name)).version != rules.version:
+        raise RuleError(Code.UNKNOWN_REFEREE, f"this house has version {referee.version} of '{rules.name}'")
+    if error := Supervised(rules, audit=False).error:
+        why = error.message if isinstance(error, RuleError) else f"it raised {type(error).__name__}"
+        raise RuleError(Code.NOT_ALLOWED, f"the referee '{rules.name}' does not take these options: {why}")
 
 
 TABLE = TableKind()

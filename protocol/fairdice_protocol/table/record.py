@@ -3,6 +3,7 @@
 from ..log.errors import Code
 from ..log.record import Gap, Record, replay_record
 from ..log.wire import encode
+from .referees.supervised import Supervised
 from .state import CLOSED, Table
 
 
@@ -23,7 +24,22 @@ def find_gap(table: Table) -> Gap | None:
     for game in table.games:
         if game.scheme.given:
             return unanswered(table, game.scheme.given[0])
-    return None
+    return rules_gap(table)
+
+
+def rules_gap(table: Table) -> Gap | None:
+    """Set if a plug-in's rulings had to be taken on the house's word."""
+    referee = table.referee
+    if not isinstance(referee, Supervised) or referee.is_checked:
+        return None
+    if not referee.is_installed:
+        why = "that referee is not installed here"
+    elif referee.error:
+        why = f"that referee raised {type(referee.error).__name__} here"
+    else:
+        why = "the house says that its referee failed, which it does not here"
+    rules = f"'{referee.rules.name}', version {referee.rules.version}"
+    return Gap(Code.RULES_UNCHECKED, f"the rules of {rules}, could not be checked: {why}")
 
 
 def owes_dice(table: Table) -> bool:

@@ -16,8 +16,11 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
+from ..backgammon.rules import BackgammonRules
 from ..dice.rolls import Kind
+from ..dice.sides import TWO_D6, Sides, are_faces_of
 from ..log.digest import Log
 from ..log.envelope import Event
 from ..log.errors import Code, RuleError
@@ -29,11 +32,13 @@ from .clock import Clock
 from .commands import resulted_in
 from .events import decode_event
 from .game import Game
-from .referees.backgammon import Backgammon
-from .referees.base import Outcome, Referee
-from .referees.dice_only import DiceOnly
+from .moves import ALLOWANCE_BYTES, OVERHEAD_BYTES, is_spelled_in, move_text
+from .referees.base import NO_SCORE, Outcome
+from .referees.lookup import game_name, referee_for
+from .referees.supervised import Supervised
 from .schemes.base import Ask
 from .settings import DiceRules
+from .standings import Standings
 
 
 class Phase(Enum):
@@ -50,6 +55,8 @@ class Phase(Enum):
 # Looking a member up on an enum is slow enough to show in a roll's cost.
 SEATING, STARTING, PREPARING, PLAYING, ENDING, CLOSING, SIGNING, CLOSED = Phase
 
+_BYTES_A_DIE = 8
+
 
 class Ending(NamedTuple):
     """Why the game, or the table, is ending."""
@@ -62,8 +69,8 @@ class Ending(NamedTuple):
 
 class Table(LogState):
     __slots__ = (
-        "_after_signing", "_audit", "_join_deadline", "ask", "clock", "closed", "ending", "game", "games", "hosted",
-        "phase", "players", "referee", "settings", "step", "waiting",
+        "_after_signing", "_audit", "_join_deadline", "_moved_bytes", "ask", "clock", "closed", "ending", "game",
+        "games", "hosted", "phase", "players", "referee", "settings", "size", "standings", "step", "waiting",
     )  # fmt: skip
 
     game: Game  # The latest one. It exists once both seats are taken.
@@ -85,9 +92,8 @@ class Table(LogState):
         self.log = Log([opening])
         self.players: list[events.Seated] = []
         self.games: list[Game] = []
-        self.referee: Referee = (
-            DiceOnly(settings.rules) if isinstance(settings.rules, DiceRules) else Backgammon(settings.rules)
-        )
+        self.referee = referee_for(settings.rules, audit=audit)
+        self.standings = Standings(by_points=isinstance(settings.rules, BackgammonRules))
         self.hosted = isinstance(settings.rules, DiceRules) and settings.rules.turns == "host"
         self.clock = Clock(settings.timing, opened.at)
         self.phase = SEATING
@@ -97,6 +103,8 @@ class Table(LogState):
         self.ending: Ending | None = None
         self.closed: events.Closed | None = None
         self.receipts: list[Receipt] = []
+        self.size = 0  # Only of what can be large: moves, and rolls of other dice than 2d6.
+        self._moved_bytes = [0, 0]
         self._audit = audit
         self._join_deadline = opened.at + settings.timing.join_ms
         self._after_signing = CLOSED
@@ -112,6 +120,20 @@ class Table(LogState):
     @property
     def roll_count(self) -> int:
         return sum(len(game.rolls) for game in self.games)
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return self.standings.score
+
+    @property
+    def is_last_game(self) -> bool:
+        """By the rules' number of games. A referee may end the table sooner."""
+        return len(self.games) == self.settings.rules.games
+
+    @property
+    def plugin(self) -> Any:
+        """The plug-in's own referee, as of the latest event. None if it is not installed. Do not change it."""
+        return self.referee.plugin if isinstance(self.referee, Supervised) else None
 
     @property
     def now(self) -> int:
@@ -131,7 +153,7 @@ class Table(LogState):
 
     @property
     def description(self) -> str:
-        return f"{self.settings.scheme} {'dice' if isinstance(self.referee, DiceOnly) else 'backgammon'}"
+        return f"{self.settings.scheme} {game_name(self.settings.rules)}"
 
     @property
     def deadline(self) -> int | None:
@@ -152,26 +174,27 @@ class Table(LogState):
         self.clock.advance(waiting, event.at, self.referee.turn_number)
         log.append(data)
 
-    def check_ask(self, seat: int | None, kind: Kind) -> None:
+    def check_ask(self, seat: int | None, kind: Kind, sides: Sides = TWO_D6, private: bool = False) -> None:
         """Refuses unless that seat may ask for that roll now."""
         if (seat is not None if self.hosted else seat not in self.waiting) or self.ask or self.phase is not PLAYING:
             why = "only the host rolls here" if self.hosted else f"it is not seat {seat}'s turn to roll"
             raise RuleError(Code.OUT_OF_TURN, why)
-        self.referee.check_roll(kind)
+        if private and self.game.scheme.needs_links:
+            raise RuleError(Code.NOT_ALLOWED, "only sealed dice can be private")
+        self.referee.check_roll(kind, sides, private)
 
     def expected_ended(self, n: int, at: int, seed: str | None) -> events.Ended:
         assert self.ending is not None
         reason, seat, outcome, _ = self.ending
-        return events.Ended(n, at, reason, seat, *outcome, self.referee.score, seed)
+        return events.Ended(n, at, reason, seat, outcome.winner, outcome.points, self.score, seed)
 
     def expected_closed(self, n: int, at: int) -> events.Closed:
         assert self.ending is not None
         reason, seat, outcome, _ = self.ending
-        ours, theirs = self.referee.score
         if reason in ("left", "timeout"):
             winner = outcome.winner
         else:
-            winner = None if reason in ("abandoned", "aborted") or ours == theirs else int(theirs > ours)
+            winner = None if reason in ("abandoned", "aborted", "failed") else self.standings.leader
         return events.Closed(n, at, reason, seat, winner)
 
     def _seated(self, event: events.Seated) -> None:
@@ -187,7 +210,7 @@ class Table(LogState):
     def _started(self, event: events.Started) -> None:
         if event.game != len(self.games) + 1 or any(game.id == event.game_id for game in self.games):
             raise RuleError(Code.OUT_OF_ORDER, "a game needs the next number and an id of its own")
-        settings = self.settings.for_game(self.house_key, self.id, event.game, self.referee.score)
+        settings = self.settings.for_game(self.house_key, self.id, event.game, self.score)
         self.game = Game(event.game, event.game_id, [player.player_id for player in self.players], settings)
         self.games.append(self.game)
         self.referee.start_game()
@@ -212,45 +235,77 @@ class Table(LogState):
 
     def _asked(self, event: events.Asked) -> None:
         self._check_turn(event, self.waiting)
-        self.check_ask(event.seat, event.kind)
+        self.check_ask(event.seat, event.kind, event.sides)
         # While either seat may ask, a link in flight would let the house see the dice and then pick the roller.
         if self.game.scheme.needs_links and (event.link is None) != (len(self.waiting) == 2):
             raise RuleError(Code.NOT_ALLOWED, "an ask carries its link if, and only if, one seat is on turn")
         self.game.scheme.apply(event)
         if len(self.waiting) == 2:  # Both clocks were running, so a late ask must not leave the other seat no time.
             self.referee.turn_number += 1
-        self.ask = Ask(event.seat, event.kind)
+        elif isinstance(rules := self.settings.rules, DiceRules) and rules.turns == "held":
+            self.clock.renew(1 - event.seat)  # Or a long run of asks would use up the delay of the seat that answers.
+        self.ask = Ask(event.seat, event.kind, event.sides)
         self._begin_step(event)
 
     def _rolled(self, event: events.Rolled) -> None:
-        game = self.game
+        game, sides = self.game, event.sides
         if event.index != len(game.rolls):
             message = f"roll {event.index} comes where roll {len(game.rolls)} is due"
             raise RuleError(Code.COUNTER_GAP, message, roll_index=len(game.rolls))
         if self.ask is None and not game.scheme.needs_links:
-            self.check_ask(event.seat, event.kind)
-        elif self.ask != (event.seat, event.kind):
+            self.check_ask(event.seat, event.kind, sides, not event.dice)
+        elif self.ask != (event.seat, event.kind, sides) or not event.dice:
             raise RuleError(Code.OUT_OF_TURN, "the roll is not the one that was asked for")
         if event.step != self.step:
             raise self._stale(event.step)
         game.scheme.rolled(event, self._audit)
         game.rolls.append(event)
+        if sides is not TWO_D6:
+            game.count_dice(sides)
+            self.size += _BYTES_A_DIE * len(sides)
         self.referee.rolled(event.dice)
         self.ask = None
         self.step = event.n
         self._find_who_is_awaited()
 
-    def _acted(self, event: events.Acted) -> None:
-        self._check_turn(event, self.waiting)
-        self._check_no_roll_pending()
-        self.referee.act(event.seat, event.action)
+    def _decided(self, event: events.Decision) -> None:
+        self._check_decision(event)
+        self.referee.decided(event)
+        self._begin_step(event)
+
+    def _moved(self, event: events.Moved) -> None:
+        size = len(move_text(event.move)) + OVERHEAD_BYTES
+        if self._moved_bytes[event.seat] + size > ALLOWANCE_BYTES:
+            raise RuleError(Code.NOT_ALLOWED, "this seat has used up its 16 MiB of moves at this table")
+        self._decided(event)
+        self.game.moves.append(event)
+        self._moved_bytes[event.seat] += size
+        self.size += size
+
+    def _showed(self, event: events.Showed) -> None:
+        if (roll := self.game.hidden_roll(event.seat, event.index)) is None:
+            raise RuleError(Code.OUT_OF_TURN, f"seat {event.seat} has no such private roll to show")
+        if not are_faces_of(event.dice, roll.sides):
+            raise RuleError(Code.MALFORMED_EVENT, "the faces are not those of the roll's dice")
+        self._decided(event)
+        self.game.rolls[event.index] = replace(roll, dice=event.dice)  # The reveal checks it, like any other.
+
+    def _stated(self, event: events.Stated) -> None:
+        self._decided(event)
+        self.game.statements.append(event)
+
+    def _ruled(self, event: events.Ruled) -> None:
+        if not (isinstance(self.referee, Supervised) and self.referee.owes_ruling):
+            raise self._unexpected(event)
+        self.referee.ruled(event)
         self._begin_step(event)
 
     def _stopped(self, event: events.Stopped) -> None:
         self._check_turn(event, () if self.hosted else (0, 1))
-        is_last_game = self.referee.check_stop()
+        self._check_at_rest(event)
+        self.referee.check_stop()
         self._check_no_roll_pending()
-        if self.game.scheme.needs_links and event.seat not in self.waiting and not is_last_game:
+        if self.game.scheme.needs_links and event.seat not in self.waiting and not self.is_last_game:
             # The other seat's link may be in flight, and a new seal must never follow a link.
             raise RuleError(Code.OUT_OF_TURN, "with blind dice, only the seat on turn stops a game before the last")
         self._end(event, "stopped", event.seat)
@@ -315,27 +370,33 @@ class Table(LogState):
             self.waiting = scheme.owing
             return
         self.phase = PLAYING
-        if referee.outcome is not None:
-            self._await_ending(Ending("played", None, referee.outcome, referee.over))
-        elif referee.roll_due and len(self.game.rolls) == scheme.max_rolls:
-            self._await_ending(Ending("limit", None, referee.cut_short(None), referee.over))
-        elif referee.opening_due:
-            self.ask = Ask(None, "opening")
+        if (outcome := referee.outcome) is not None:
+            self._await_ending(Ending(outcome.reason, None, outcome, outcome.last or self.is_last_game))
+        elif referee.roll_due and len(self.game.rolls) >= self.game.limit:
+            self._cut_short("limit", None)
+        elif referee.actors or not referee.roll_due:
+            self.waiting = referee.actors  # If there are none, the house owes a ruling.
+        else:
+            self.ask = Ask(None, "opening", referee.roll_due)
             scheme.begin_roll()
             self.waiting = scheme.owing
-        else:
-            self.waiting = referee.actors
 
     def _end(self, event: Event, reason: Reason, seat: int | None) -> None:
         self.step = event.n
         if self.phase is SEATING:
-            self.ending = Ending(reason, seat, Outcome(None, 0), True)
+            self.ending = Ending(reason, seat, NO_SCORE, True)
             self.phase = CLOSING
         else:
-            outcome = self.referee.cut_short(None if reason == "stopped" else seat)
-            self._await_ending(Ending(reason, seat, outcome, reason != "stopped" or self.referee.over))
+            self._cut_short(reason, seat)
+
+    def _cut_short(self, reason: Reason, seat: int | None) -> None:
+        plays_on = reason in ("stopped", "limit")
+        outcome = NO_SCORE if plays_on or seat is None else Outcome.won(1 - seat, self.referee.stake(1 - seat))
+        self.referee.cut_short(outcome)
+        self._await_ending(Ending(reason, seat, outcome, not plays_on or self.is_last_game))
 
     def _await_ending(self, ending: Ending) -> None:
+        self.standings.add(ending.outcome)
         self.ending = ending
         self.phase = ENDING
         self.waiting = ()
@@ -345,11 +406,24 @@ class Table(LogState):
         self.phase, self._after_signing = SIGNING, then
         self.waiting = ()
 
-    def _check_turn(self, event: events.SeatEvent, seats: Iterable[int]) -> None:
+    def _check_turn(self, event: events.SeatEvent | events.Stated, seats: Iterable[int | None]) -> None:
         if event.step != self.step:
             raise self._stale(event.step)
         if event.seat not in seats:
             raise RuleError(Code.OUT_OF_TURN, f"the table is not waiting for that from seat {event.seat}")
+
+    def _check_decision(self, event: events.Decision) -> None:
+        """Only an awaited seat decides. The other's decisions could cross its link, or keep its commands stale."""
+        is_for_host = self.hosted and isinstance(event, events.Stated)
+        self._check_turn(event, (None,) if is_for_host else self.waiting)
+        self._check_no_roll_pending()
+
+    def _check_spelling(self, event: Event, data: bytes) -> None:
+        super()._check_spelling(event, data)
+        if type(event) is events.Rolled and event.dice and not are_faces_of(event.dice, event.sides):
+            raise RuleError(Code.MALFORMED_EVENT, "the faces are not those of the roll's dice")
+        if type(event) is events.Moved and not is_spelled_in(event.move, data):
+            raise RuleError(Code.MALFORMED_EVENT, "a move must come last in its event, as canonical JSON within 4 KiB")
 
     def _check_no_roll_pending(self) -> None:
         if self.ask:
@@ -381,7 +455,12 @@ _TRANSITIONS: dict[type[Event], tuple[tuple[Phase, ...], Callable[[Table, Any], 
     events.Asked: ((PLAYING,), Table._asked),
     events.Linked: ((PLAYING,), Table._gave_secret),
     events.Rolled: ((PLAYING,), Table._rolled),
-    events.Acted: ((PLAYING,), Table._acted),
+    events.Acted: ((PLAYING,), Table._decided),
+    events.Passed: ((PLAYING,), Table._decided),
+    events.Moved: ((PLAYING,), Table._moved),
+    events.Showed: ((PLAYING,), Table._showed),
+    events.Stated: ((PLAYING,), Table._stated),
+    events.Ruled: ((PLAYING,), Table._ruled),
     events.Stopped: ((PLAYING,), Table._stopped),
     events.Left: (_AT_REST, Table._left),
     events.Halted: (_AT_REST, Table._halted),

@@ -9,11 +9,13 @@ from functools import partial
 import msgspec
 
 from fairdice_protocol.dice.canonical import canonical_json
+from fairdice_protocol.dice.sides import sides_of, written
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.site import (
     HostedRoll,
     Listing,
     NewTable,
+    ResultRequest,
     RollRequest,
     StopRequest,
     Summary,
@@ -21,6 +23,7 @@ from fairdice_protocol.site import (
     summary_of,
 )
 from fairdice_protocol.table import commands
+from fairdice_protocol.table.events import Result
 from fairdice_protocol.table.game import Game
 from fairdice_protocol.table.state import PLAYING, Table
 from fairdice_protocol.tickets import Ticket, issuer_id, uuid_of
@@ -87,6 +90,15 @@ class SiteCalls:
 
     async def stop(self, issuer: str, table: str, asked: StopRequest) -> Summary:
         await self._at_table(await self._listing(issuer, table), partial(self._stop, asked))
+        return await self.summary(issuer, table)
+
+    async def state_result(self, issuer: str, table: str, asked: ResultRequest) -> Summary:
+        listing = await self._listing(issuer, table)
+        seats = [uuid_of(issuer, player) for player in listing.players]
+        if asked.winner is not None and uuid_of(issuer, asked.winner) not in seats:
+            raise RuleError(Code.MALFORMED, "`winner` must be one of the table's players, or null for a draw")
+        winner = None if asked.winner is None else seats.index(uuid_of(issuer, asked.winner))
+        await self._at_table(listing, partial(self._state_result, asked.game, Result(winner, asked.score)))
         return await self.summary(issuer, table)
 
     async def closed_room(self, issuer: str, table: str) -> Room:
@@ -167,16 +179,24 @@ class SiteCalls:
         game = _hosted_game(table, asked.game)
         if index > len(game.rolls) and not game.ended:
             raise RuleError(Code.STALE, f"the next roll is number {len(game.rolls)}")
+        sides = sides_of(asked.sides) if asked.sides else None
         if index >= len(game.rolls):
-            self._decide(room, table, game, commands.Roll(game.number, table.step, asked.kind or "turn"))
+            self._decide(room, table, game, commands.Roll(game.number, table.step, asked.kind or "turn", sides=sides))
         roll = game.rolls[index]
         if asked.kind not in (None, roll.kind):
             raise RuleError(Code.STALE, f"roll {index} has been made, and is of the kind '{roll.kind}'")
-        return HostedRoll(index, roll.dice, roll.kind, game.number, game.id)
+        if sides not in (None, roll.sides):
+            raise RuleError(Code.STALE, f"roll {index} has been made, and is of {written(roll.sides)}")
+        return HostedRoll(index, roll.sides, roll.dice, roll.kind, game.number, game.id)
 
     def _stop(self, asked: StopRequest, room: Room, table: Table) -> None:
         if not (game := _hosted_game(table, asked.game)).ended:
             self._decide(room, table, game, commands.Stop(game.number, table.step))
+
+    def _state_result(self, number: int | None, result: Result, room: Room, table: Table) -> None:
+        game = _hosted_game(table, number)
+        if [one.result for one in game.statements] != [result]:
+            self._decide(room, table, game, commands.State(game.number, table.step, result))
 
     def _decide(self, room: Room, table: Table, game: Game, command: commands.Command) -> None:
         if room.dealer is None or table.over:

@@ -13,7 +13,8 @@ from fairdice_protocol.table.events import Rolled
 from fairdice_protocol.table.referees.backgammon import Backgammon
 from fairdice_protocol.table.settings import Settings
 
-from .cheat import ACCOMPLICE, VICTIM, Cheat
+from .any_dice_cheats import ANY_DICE_CHEATS
+from .cheat import ACCOMPLICE, VICTIM, Cheat, other_faces
 from .table import CrookedTable
 
 _OTHER_BYTES = "5a" * 32
@@ -37,7 +38,7 @@ class SwapSeed(Cheat):
             return roll
         contributions = (table.secrets[f"contribution{seat}"] for seat in (0, 1))
         roller = sealed.roller(table.table.game.scheme.terms.game_id, bytes.fromhex(_OTHER_BYTES), *contributions)
-        return replace(roll, dice=roller.roll(roll.index))
+        return replace(roll, dice=roller.roll(roll.index, roll.sides))
 
     def show(self, table: CrookedTable, seat: int, event: Event) -> Event:
         if isinstance(event, events.Ended) and event.seed:
@@ -51,7 +52,7 @@ class ChangeDie(Cheat):
     """Changes one die of one roll."""
 
     def deal(self, table: CrookedTable, roll: Rolled) -> Rolled:
-        return replace(roll, dice=(roll.dice[0] % 6 + 1, roll.dice[1])) if roll.index == _TARGET_ROLL else roll
+        return replace(roll, dice=other_faces(roll.dice, roll.sides)) if roll.index == _TARGET_ROLL else roll
 
 
 class SkipRoll(Cheat):
@@ -276,4 +277,5 @@ CHEATS: dict[str, type[Cheat]] = {
     "reseal-after-link": ResealAfterLink,
     "early-timeout": EarlyTimeout,
     "wrong-score": WrongScore,
+    **ANY_DICE_CHEATS,
 }

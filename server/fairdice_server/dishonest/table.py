@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from fairdice_protocol.dice.rolls import Kind
+from fairdice_protocol.dice.sides import Sides
 from fairdice_protocol.log.dealer import Products
 from fairdice_protocol.log.digest import Log
 from fairdice_protocol.log.envelope import Event, Signed
@@ -16,6 +17,7 @@ from fairdice_protocol.log.wire import encode
 from fairdice_protocol.table.commands import Command
 from fairdice_protocol.table.dealer import Dealer
 from fairdice_protocol.table.events import Rolled, decode_event
+from fairdice_protocol.table.looking import Look, Told
 from fairdice_protocol.table.state import Table
 
 
@@ -27,6 +29,8 @@ class Script(Protocol):
     def deal(self, table: CrookedTable, roll: Rolled) -> Rolled: ...
 
     def show(self, table: CrookedTable, seat: int, event: Event) -> Event | None: ...
+
+    def tell(self, table: CrookedTable, told: Told) -> Told: ...
 
     def signs(self, shown: list[bytes]) -> list[bytes]: ...
 
@@ -89,5 +93,9 @@ class CrookedTable(Dealer):
         else:
             view.append(encode(event))
 
-    def _deal(self, n: int, at: int, seat: int | None, kind: Kind, link: str | None) -> Rolled:
-        return self.cheat.deal(self, super()._deal(n, at, seat, kind, link))
+    def _tell(self, seat: int, look: Look) -> Told | None:
+        told = super()._tell(seat, look)
+        return told and self.cheat.tell(self, told)
+
+    def _deal(self, n: int, at: int, seat: int | None, kind: Kind, sides: Sides, link: str | None) -> Rolled:
+        return self.cheat.deal(self, super()._deal(n, at, seat, kind, sides, link))

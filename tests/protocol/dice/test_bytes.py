@@ -10,6 +10,7 @@ from fairdice_protocol.dice.canonical import NotCanonical, canonical_json, hash_
 from fairdice_protocol.dice.proof import InvalidProof, check_proof
 from fairdice_protocol.dice.rolls import MAX_ROLLS, Roller
 from fairdice_protocol.dice.seal import seal_code, uuid_bytes
+from fairdice_protocol.dice.sides import TWO_D6
 from tests.support.needs import ROOT, program, shared_data
 
 PRIMITIVES = json.loads((ROOT / "vectors/primitives.json").read_text())
@@ -50,11 +51,16 @@ def test_each_step_matches_the_vectors():
 
 @pytest.mark.parametrize("case", PRIMITIVES["rejection"])
 def test_rejected_bytes_are_skipped_even_across_blocks(case):
-    assert list(scripted([bytes.fromhex(block) for block in case["blocks"]]).roll(0)) == case["dice"]
+    assert list(scripted([bytes.fromhex(block) for block in case["blocks"]]).roll(0, (6, 6))) == case["dice"]
+
+
+def test_the_short_cut_for_2d6_gives_what_any_dice_would():
+    roller, sides = Roller(b"key", b""), (6, 6)
+    assert sides is not TWO_D6 and all(roller.roll(index) == roller.roll(index, sides) for index in range(3000))
 
 
 def test_every_face_has_the_same_number_of_bytes():
-    firsts = [scripted([bytes([byte, 0]), b"\0"]).roll(0)[0] for byte in range(252)]
+    firsts = [scripted([bytes([byte, 0]), b"\0"]).roll(0, (6, 6))[0] for byte in range(252)]
     assert [firsts.count(face) for face in range(1, 7)] == [42] * 6
 
 
@@ -63,7 +69,7 @@ def test_neither_counter_wraps(monkeypatch):
         roller_of(PLAIN).roll(2**32)
     monkeypatch.setattr(rolls, "MAX_COUNTER", 2)
     with pytest.raises(OverflowError):
-        scripted([b"\xff" * 32] * 3 + [bytes(32)]).roll(0)
+        scripted([b"\xff" * 32] * 3 + [bytes(32)]).roll(0, (6, 6))
 
 
 @pytest.mark.parametrize("changed", ["seed", 0, 1])

@@ -1,21 +1,25 @@
-// Pools checked games by player, and says whether any dice are unusual. It counts and judges as `fairdice audit` does.
+// Pools checked games by player, and says whether any dice are unusual. It counts and judges as `fairdice audit` does,
+// but only six-sided dice.
 
+import { isTwoD6 } from "./sides.js";
 import { FALSE_ALARM_RATE, expectedStreak, longestOrdinaryStreak, ordinaryRange } from "./statistics.js";
 import { pValue, streakChance } from "./statistics.js";
 
 /**
  * @typedef {object} GameDice One game's checked rolls.
  * @property {string} seal
- * @property {{index: number, dice: number[], kind: string, seat?: number | null}[]} rolls With no seat if nobody knows it.
+ * @property {{index: number, dice: number[], sides?: number[], kind: string, seat?: number | null}[]} rolls With no seat if nobody knows it.
  * @property {string[]} playerIds
  * @property {string[]} [names] A proof has none.
  * @property {number} [number] Its place in the match, if that is known.
+ * @property {boolean} [hasFreeSides] Of a proof whose dice are not counted, since its settings do not fix them.
  */
 /** @typedef {{faces: number[], rolls: number, doubles: number, streak: number, run: number, pips: number}} Counts */
 /** @typedef {{what: string, seen: number, expected: number, p: number, range: number[]}} Measure `p` allows for all the tests made. */
 /** @typedef {ReturnType<typeof judge>} Side */
 
 const TESTS_PER_SIDE = 8; // Six faces, the doubles and their longest streak.
+const NO_OPENING = ["dice", "plugin"];
 const PIPS_A_ROLL = 49 / 6; // A double counts twice.
 
 /** The total first, then the players who are flagged, then the others by how much they rolled.
@@ -27,11 +31,13 @@ export function audit(games) {
   );
   /** @type {Map<string | null, Counts>} */
   const pools = new Map();
-  for (const game of kept) {
+  for (const game of kept.filter(({ hasFreeSides }) => !hasFreeSides)) {
     const players = playersOf(game).map((player) => names.get(player) ?? player);
     for (const seat of [0, 1, undefined]) {
-      for (const { dice, kind, seat: roller } of game.rolls) {
-        const isOpening = kind === "opening"; // Each seat throws one die of it.
+      for (const { dice, sides, kind, seat: roller } of game.rolls) {
+        if (sides && !sides.includes(6)) continue;
+        const isPair = isTwoD6({ sides });
+        const isOpening = isPair && kind === "opening"; // Each seat throws one die of it.
         if (isOpening ? seat === undefined : roller !== seat) continue;
         for (const pool of seat === undefined ? [null] : [null, players[seat]]) {
           const counts = pools.get(pool) ?? {
@@ -43,7 +49,8 @@ export function audit(games) {
             pips: 0,
           };
           pools.set(pool, counts);
-          count(counts, isOpening ? [dice[Number(seat)]] : dice);
+          if (isPair) count(counts, isOpening ? [dice[Number(seat)]] : dice);
+          else for (const [at, face] of dice.entries()) if (sides?.[at] === 6) count(counts, [face]);
         }
       }
     }
@@ -63,19 +70,25 @@ export function gamesOf({ games, players }) {
     .filter(({ ended, scheme }) => ended && scheme.seal)
     .map(({ scheme, rolls, number }) => ({
       ...{ seal: scheme.seal, playerIds, names, number },
-      rolls: rolls.map(({ index, dice, kind, seat }) => ({ index, dice, kind, seat: seat ?? 0 })),
+      rolls: rolls.map(({ index, dice, sides, kind, seat }) => ({
+        index,
+        dice,
+        ...(sides && { sides }),
+        kind,
+        seat: seat ?? (isTwoD6({ sides }) ? 0 : undefined),
+      })),
     }));
 }
 
 /** A proof does not say who rolled. Turns alternate from the opening roll's winner, or by the table's settings.
  * @param {import("./shapes.js").Message} proof whose shape has been checked @returns {GameDice} */
 export function gameOfProof({ commitment, playerIds, settings, rolls }) {
-  const { referee, turns } = settings?.rules ?? {};
+  const { referee, turns, dice: sealedSides } = settings?.rules ?? {};
   const kinds = kindsOf(settings, rolls);
   /** @type {number | undefined} */
   let last;
   const rollerOf = (/** @type {GameDice["rolls"][number]} */ { index, dice, kind }) => {
-    if (referee === "dice") return turns === "alternate" ? index % 2 : undefined;
+    if (NO_OPENING.includes(referee)) return turns === "alternate" ? index % 2 : undefined;
     if (kind === "opening") last = Number(dice[1] > dice[0]);
     else if (kind === "turn" && last !== undefined) last = 1 - last;
     return last;
@@ -83,6 +96,10 @@ export function gameOfProof({ commitment, playerIds, settings, rolls }) {
   return {
     seal: commitment.toLowerCase(),
     playerIds: playerIds.map((/** @type {string} */ id) => id.toLowerCase()),
+    // A proof's sides are not sealed, so anyone could choose them to make fair dice look unusual.
+    hasFreeSides:
+      !rolls.every(isTwoD6) &&
+      rolls.some((/** @type {{sides: number[]}} */ { sides }) => JSON.stringify(sides) !== JSON.stringify(sealedSides)),
     number: Number.isInteger(settings?.game) ? settings.game : undefined,
     rolls: kinds.map((kind, at) => ({ ...rolls[at], kind })).map((roll) => ({ ...roll, seat: rollerOf(roll) })),
   };
@@ -96,7 +113,7 @@ function kindsOf(settings, rolls) {
   if (referee === "backgammon") return kindsInOrder(rolls, settings.game === 1 || !winnerStarts, openingReroll);
   const labels = rolls.map(({ kind }) => kind);
   const inOrder = kindsInOrder(rolls, labels.includes("opening"), labels.includes("reroll"));
-  return `${labels}` === `${inOrder}` && referee !== "dice" ? labels : labels.map(() => "turn");
+  return `${labels}` === `${inOrder}` && !NO_OPENING.includes(referee) ? labels : labels.map(() => "turn");
 }
 
 /** Opening rolls until one is no tie, perhaps a reroll, and then turns.
@@ -127,7 +144,7 @@ function withoutCopies(games) {
   return [...best.values()];
 }
 
-/** @param {Counts} counts @param {number[]} dice a roll, or one die of an opening roll */
+/** @param {Counts} counts @param {number[]} dice a roll, of 2d6, or one die of any other */
 function count(counts, dice) {
   for (const face of dice) counts.faces[face - 1]++;
   if (dice.length === 1) return;

@@ -1,8 +1,10 @@
 // Seals and rolls under both schemes, as docs/formats.md defines them.
 
 import { demand, fromHex, labelled, sha256, uint } from "./bytes.js";
+import { TWO_D6, sidesIn } from "./sides.js";
 
-/** @typedef {{index: number, dice: number[], kind: string}} Roll */
+/** @typedef {{index: number, dice: number[], kind: string, sides?: number[]}} Roll */
+/** @typedef {readonly number[]} Sides */
 /** @typedef {(done: number, total: number) => void} Progress */
 
 export const KINDS = ["opening", "reroll", "turn", "discard"];
@@ -70,31 +72,33 @@ export async function chain(gameId, party, length, last, progress) {
   return links.reverse();
 }
 
-/** @param {string} gameId @param {number} index @param {string[]} links */
-export async function blindRoll(gameId, index, [first, second, house]) {
-  return (await roller(house, labelled("fairdice-blind-roll-v1", gameId, first, second)))(index);
+/** @param {string} gameId @param {number} index @param {string[]} links @param {Sides} [sides] */
+export async function blindRoll(gameId, index, [first, second, house], sides) {
+  return (await roller(house, labelled("fairdice-blind-roll-v1", gameId, first, second)))(index, sides);
 }
 
-/** The first two bytes below 252, which is the largest multiple of six that fits.
- * @param {(block: number) => Promise<Uint8Array>} blockAt */
-export async function diceFrom(blockAt) {
+/** Each die takes the next byte that is below the largest multiple of its sides that fits.
+ * @param {(block: number) => Promise<Uint8Array>} blockAt @param {Sides} [sides] */
+export async function diceFrom(blockAt, sides = TWO_D6) {
+  /** @type {number[]} */
   const dice = [];
   for (let block = 0; block < 2 ** 32; block++) {
     for (const byte of await blockAt(block)) {
-      if (byte < 252 && dice.push((byte % 6) + 1) === 2) return dice;
+      const die = sides[dice.length];
+      if (byte < 256 - (256 % die) && dice.push((byte % die) + 1) === sides.length) return dice;
     }
   }
   throw new RangeError("the block counter never wraps");
 }
 
-/** @param {Roll[]} rolls @param {(index: number) => Promise<number[]>} recompute @param {Progress} [progress] */
+/** @param {Roll[]} rolls @param {(index: number, sides: Sides) => Promise<number[]>} recompute @param {Progress} [progress] */
 export async function checkDice(rolls, recompute, progress) {
   for (let start = 0; start < rolls.length; start += BATCH) {
     if (start) await pause(progress, start, rolls.length);
     const batch = rolls.slice(start, start + BATCH);
-    const actual = await Promise.all(batch.map((roll) => recompute(roll.index)));
-    const wrong = batch.findIndex(({ dice }, at) => dice[0] !== actual[at][0] || dice[1] !== actual[at][1]);
-    demand(wrong < 0, "dice_mismatch", { roll: start + wrong });
+    const actual = await Promise.all(batch.map((roll) => recompute(roll.index, sidesIn(roll))));
+    const wrong = batch.find(({ dice }, at) => dice.some((face, die) => face !== actual[at][die]));
+    demand(!wrong, "dice_mismatch", { roll: wrong?.index ?? 0 });
   }
 }
 
@@ -115,10 +119,10 @@ async function roller(secret, prefix) {
   const key = await crypto.subtle.importKey("raw", fromHex(secret), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
   const message = new Uint8Array([...prefix, ...new Uint8Array(8)]);
   const counters = new DataView(message.buffer, prefix.length);
-  return (/** @type {number} */ index) =>
+  return (/** @type {number} */ index, /** @type {Sides} */ sides = TWO_D6) =>
     diceFrom(async (block) => {
       counters.setUint32(0, index); // `sign` copies the message before it returns, so one buffer serves every roll.
       counters.setUint32(4, block);
       return new Uint8Array(await crypto.subtle.sign("HMAC", key, message));
-    });
+    }, sides);
 }

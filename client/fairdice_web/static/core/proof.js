@@ -4,8 +4,9 @@ import { gameOfProof } from "./audit.js";
 import { demand } from "./bytes.js";
 import { KINDS, MAX_ROLLS, blindRoll, blindSeal, chain, checkDice, hashSettings } from "./dice.js";
 import { sealedRoller, sealedSeal } from "./dice.js";
-import { isCount, isFace, isObject } from "./fields.js";
+import { isCount, isObject } from "./fields.js";
 import { checkSeen, seenCheck } from "./seal-seen.js";
+import { MAX_DICE, areFacesOf, isSides, sidesIn } from "./sides.js";
 
 const COMMON = ["gameId", "playerIds", "settings", "commitment", "rolls"];
 
@@ -14,7 +15,7 @@ const COMMON = ["gameId", "playerIds", "settings", "commitment", "rolls"];
 /** Throws a Finding unless the seal and every roll recompute.
  * @param {any} proof @param {Checklist} checks @param {string} expectedSeal @param {import("./dice.js").Progress} [progress] */
 export async function checkProof(proof, checks, expectedSeal, progress) {
-  const blind = proof?.format === "fairdice-blind/1";
+  const blind = ["fairdice-blind/1", "fairdice-blind/2"].includes(proof?.format);
   checks.expect({
     check_shape: true,
     [seenCheck(expectedSeal)]: expectedSeal,
@@ -39,7 +40,8 @@ export async function checkProof(proof, checks, expectedSeal, progress) {
       tips.forEach((tip, party) => demand(chains[party][0] === tip, "link_mismatch", { field: `links[${party}]` })),
     );
     const linksFor = (/** @type {number} */ index) => chains.map((one) => one[index + 1]);
-    recompute = (/** @type {number} */ index) => blindRoll(gameId, index, linksFor(index));
+    recompute = (/** @type {number} */ index, /** @type {readonly number[]} */ sides) =>
+      blindRoll(gameId, index, linksFor(index), sides);
   } else {
     recompute = await sealedRoller(gameId, seed, contributions);
   }
@@ -51,8 +53,10 @@ export async function checkProof(proof, checks, expectedSeal, progress) {
  * @param {any} proof @param {boolean} blind @param {Checklist} checks @param {string} expectedSeal */
 async function readProof(proof, blind, checks, expectedSeal) {
   demand(isObject(proof), "invalid_transcript", { field: "$" });
-  requireFields(proof, [...COMMON, ...(blind ? ["format", "tips", "links"] : ["version", "contributions", "seed"])]);
-  demand(blind || proof.version === 1, "invalid_transcript", { field: "version" });
+  const anyDice = ["fairdice-sealed/2", "fairdice-blind/2"].includes(proof.format);
+  const own = blind ? ["format", "tips", "links"] : [anyDice ? "format" : "version", "contributions", "seed"];
+  requireFields(proof, [...COMMON, ...own]);
+  demand(blind || anyDice || proof.version === 1, "invalid_transcript", { field: "version" });
   const gameId = uuid(proof.gameId, "gameId");
   const players = list(proof, "playerIds", 2, uuid);
   const terms = gameId + (await hashSettings(proof.settings)) + players.join("");
@@ -67,24 +71,24 @@ async function readProof(proof, blind, checks, expectedSeal) {
   /** @type {import("./dice.js").Roll[]} */
   const rolls = proof.rolls;
   demand(Array.isArray(rolls), "invalid_transcript", { field: "rolls" });
-  demand(rolls.length <= MAX_ROLLS, "roll_limit_exceeded");
+  const listed = anyDice ? rolls.reduce((sum, roll) => sum + (Array.isArray(roll?.dice) ? roll.dice.length : 0), 0) : 0;
+  demand(rolls.length <= MAX_ROLLS && listed <= MAX_DICE, "roll_limit_exceeded");
   demand(!rolls.length || contributions.every(Boolean), "missing_contribution");
-  rolls.forEach(checkShape);
+  const fields = ["index", "dice", "kind", ...(anyDice ? ["sides"] : [])];
+  rolls.forEach((roll, position) => checkShape(roll, position, fields));
   demand(players[0] !== players[1], "duplicate_player_ids");
   return { gameId, terms, seed, seal, tips, links, contributions, rolls };
 }
 
-/** @param {any} roll @param {number} position */
-function checkShape(roll, position) {
+/** @param {any} roll @param {number} position @param {string[]} fields */
+function checkShape(roll, position, fields) {
   const field = `rolls[${position}]`;
-  const whole = isObject(roll) && Object.keys(roll).length === 3 && "index" in roll && "dice" in roll && "kind" in roll;
+  const whole = isObject(roll) && Object.keys(roll).length === fields.length && fields.every((name) => name in roll);
   demand(whole, "invalid_transcript", { field });
   demand(isCount(roll.index), "invalid_counter", { field: `${field}.index` });
   demand(roll.index === position, "counter_gap", { roll: position });
-  const { dice, kind } = roll;
-  demand(Array.isArray(dice) && dice.length === 2 && dice.every(isFace) && KINDS.includes(kind), "invalid_transcript", {
-    field,
-  });
+  const hasDice = (!("sides" in roll) || isSides(roll.sides)) && areFacesOf(roll.dice, sidesIn(roll));
+  demand(hasDice && KINDS.includes(roll.kind), "invalid_transcript", { field });
 }
 
 /** @param {object} proof @param {string[]} fields */

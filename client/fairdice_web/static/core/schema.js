@@ -13,7 +13,7 @@ export const isCount = between(0, 4294967295);
 export const isInstant = between(0, 9007199254740991);
 export const isSeatNumber = between(0, 1);
 export const isMemberNumber = between(0, 24);
-export const isFace = between(1, 6);
+export const isFace = between(1, 256);
 export const isReceipt = exactly({
   type: oneOf("receipt"),
   tableId: isUuid,
@@ -74,6 +74,12 @@ export const isGuidance = exactly({
   step: isCount,
   moves: listOf(tupleOf(between(0, 25), between(0, 25)), 0, 4),
   runs: listOf(listOf(tupleOf(between(0, 25), between(0, 25)), 0, 4), 0, Infinity),
+});
+export const isTold = exactly({
+  type: oneOf("told"),
+  game: isCount,
+  index: isCount,
+  dice: listOf(isFace, 1, 100),
 });
 export const isAsked = having({
   expression: isText,
@@ -147,12 +153,16 @@ export const isError = exactly({
   step: absentOr(orNull(isCount)),
   result: absentOr(isAnything),
 });
-export const isNotice = byTag("type", { "hello": isHello, "waiting": isWaiting, "welcome": isWelcome, "presence": isPresence, "time": isTime, "tag": isTag, "offered": isOffered, "receipt": isReceipt, "guidance": isGuidance, "shown": isShown, "error": isError });
-export const NOTICE_TYPES = ["hello", "waiting", "welcome", "presence", "time", "tag", "offered", "receipt", "guidance", "shown", "error"];
+export const isNotice = byTag("type", { "hello": isHello, "waiting": isWaiting, "welcome": isWelcome, "presence": isPresence, "time": isTime, "tag": isTag, "offered": isOffered, "receipt": isReceipt, "guidance": isGuidance, "told": isTold, "shown": isShown, "error": isError });
+export const NOTICE_TYPES = ["hello", "waiting", "welcome", "presence", "time", "tag", "offered", "receipt", "guidance", "told", "shown", "error"];
 export const isDiceRules = exactly({
   referee: oneOf("dice"),
-  turns: absentOr(oneOf("alternate", "either", "host")),
+  turns: absentOr(oneOf("alternate", "either", "held", "host")),
   games: absentOr(between(1, 1000)),
+  dice: absentOr(anyOf(listOf(between(2, 256), 1, 100), isText)),
+  moves: absentOr(isFlag),
+  results: absentOr(isFlag),
+  private: absentOr(isFlag),
 });
 export const isBackgammonRules = exactly({
   referee: oneOf("backgammon"),
@@ -170,13 +180,20 @@ export const isBackgammonRules = exactly({
   homeHitAndRun: absentOr(isFlag),
   forcedBearoff: absentOr(isFlag),
 });
+export const isPluginRules = exactly({
+  referee: oneOf("plugin"),
+  name: text(/^[a-z][a-z0-9_-]*$(?!\n)/, 0, 40),
+  version: absentOr(between(1, 1000000)),
+  games: absentOr(between(1, 1000)),
+  options: absentOr(isAnything),
+});
 export const isTiming = exactly({
   delayMs: absentOr(between(1, 604800000)),
   reserveMs: absentOr(between(0, 604800000)),
   joinMs: absentOr(between(1, 604800000)),
 });
 export const isSettings = exactly({
-  rules: absentOr(byTag("referee", { "dice": isDiceRules, "backgammon": isBackgammonRules })),
+  rules: absentOr(byTag("referee", { "dice": isDiceRules, "backgammon": isBackgammonRules, "plugin": isPluginRules })),
   scheme: absentOr(oneOf("blind", "sealed")),
   timing: absentOr(orNull(isTiming)),
   maxRolls: absentOr(between(0, 100000)),
@@ -249,6 +266,7 @@ export const isAsked_ = exactly({
   step: isCount,
   kind: oneOf("discard", "opening", "reroll", "turn"),
   link: absentOr(orNull(isHex32)),
+  sides: absentOr(listOf(between(2, 256), 1, 100)),
 });
 export const isLinked = exactly({
   type: oneOf("linked"),
@@ -266,8 +284,9 @@ export const isRolled = exactly({
   step: isCount,
   index: isCount,
   kind: oneOf("discard", "opening", "reroll", "turn"),
-  dice: tupleOf(isFace, isFace),
+  dice: absentOr(listOf(isFace, 1, 100)),
   links: absentOr(orNull(tupleOf(isHex32, isHex32, isHex32))),
+  sides: absentOr(listOf(between(2, 256), 1, 100)),
 });
 export const isPlay = exactly({
   type: oneOf("play"),
@@ -303,6 +322,53 @@ export const isActed = exactly({
   step: isCount,
   action: byTag("type", { "play": isPlay, "double": isDouble, "take": isTake, "drop": isDrop, "beaver": isBeaver, "resign": isResign, "accept": isAccept, "decline": isDecline }),
 });
+export const isPassed = exactly({
+  type: oneOf("passed"),
+  n: isCount,
+  at: isInstant,
+  seat: isSeatNumber,
+  step: isCount,
+});
+export const isMoved = exactly({
+  type: oneOf("moved"),
+  n: isCount,
+  at: isInstant,
+  seat: isSeatNumber,
+  step: isCount,
+  move: isAnything,
+});
+export const isShowed = exactly({
+  type: oneOf("showed"),
+  n: isCount,
+  at: isInstant,
+  seat: isSeatNumber,
+  step: isCount,
+  index: isCount,
+  dice: listOf(isFace, 1, 100),
+});
+export const isResult = exactly({
+  winner: orNull(isSeatNumber),
+  score: tupleOf(between(-1000000000, 1000000000), between(-1000000000, 1000000000)),
+});
+export const isStated = exactly({
+  type: oneOf("stated"),
+  n: isCount,
+  at: isInstant,
+  seat: orNull(isSeatNumber),
+  step: isCount,
+  result: isResult,
+});
+export const isRuled = exactly({
+  type: oneOf("ruled"),
+  n: isCount,
+  at: isInstant,
+  actors: absentOr(listOf(isSeatNumber, 0, 2)),
+  sides: absentOr(orNull(listOf(between(2, 256), 1, 100))),
+  stakes: absentOr(orNull(tupleOf(between(-1000000000, 1000000000), between(-1000000000, 1000000000)))),
+  result: absentOr(orNull(isResult)),
+  last: absentOr(isFlag),
+  failed: absentOr(isFlag),
+});
 export const isStopped = exactly({
   type: oneOf("stopped"),
   n: isCount,
@@ -333,18 +399,18 @@ export const isEnded = exactly({
   type: oneOf("ended"),
   n: isCount,
   at: isInstant,
-  reason: oneOf("abandoned", "aborted", "left", "limit", "played", "stopped", "timeout"),
+  reason: oneOf("abandoned", "aborted", "disputed", "failed", "left", "limit", "played", "stated", "stopped", "timeout"),
   seat: orNull(isSeatNumber),
   winner: orNull(isSeatNumber),
-  points: isCount,
-  score: tupleOf(isCount, isCount),
+  points: between(-1000000000, 1000000000),
+  score: tupleOf(between(-1000000000000, 1000000000000), between(-1000000000000, 1000000000000)),
   seed: absentOr(orNull(isHex32)),
 });
 export const isClosed = exactly({
   type: oneOf("closed"),
   n: isCount,
   at: isInstant,
-  reason: oneOf("abandoned", "aborted", "left", "limit", "played", "stopped", "timeout"),
+  reason: oneOf("abandoned", "aborted", "disputed", "failed", "left", "limit", "played", "stated", "stopped", "timeout"),
   seat: orNull(isSeatNumber),
   winner: orNull(isSeatNumber),
 });
@@ -354,8 +420,8 @@ export const isSigned = exactly({
   at: isInstant,
   signature: isSignature,
 });
-export const isTableEvent = byTag("type", { "opened": isOpened, "seated": isSeated, "started": isStarted, "tipped": isTipped, "sealed": isSealed, "pledged": isPledged, "contributed": isContributed, "mixed": isMixed, "asked": isAsked_, "linked": isLinked, "rolled": isRolled, "acted": isActed, "stopped": isStopped, "left": isLeft, "halted": isHalted, "paused": isPaused, "ended": isEnded, "closed": isClosed, "signed": isSigned });
-export const TABLE_EVENTS = {"first": "opened", "all": ["opened", "seated", "started", "tipped", "sealed", "pledged", "contributed", "mixed", "asked", "linked", "rolled", "acted", "stopped", "left", "halted", "paused", "ended", "closed", "signed"]};
+export const isTableEvent = byTag("type", { "opened": isOpened, "seated": isSeated, "started": isStarted, "tipped": isTipped, "sealed": isSealed, "pledged": isPledged, "contributed": isContributed, "mixed": isMixed, "asked": isAsked_, "linked": isLinked, "rolled": isRolled, "acted": isActed, "passed": isPassed, "moved": isMoved, "showed": isShowed, "stated": isStated, "ruled": isRuled, "stopped": isStopped, "left": isLeft, "halted": isHalted, "paused": isPaused, "ended": isEnded, "closed": isClosed, "signed": isSigned });
+export const TABLE_EVENTS = {"first": "opened", "all": ["opened", "seated", "started", "tipped", "sealed", "pledged", "contributed", "mixed", "asked", "linked", "rolled", "acted", "passed", "moved", "showed", "stated", "ruled", "stopped", "left", "halted", "paused", "ended", "closed", "signed"]};
 export const isSceneSettings = exactly({
   name: isText,
   beacon: absentOr(oneOf("best-effort", "none", "required")),

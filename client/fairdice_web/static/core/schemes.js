@@ -2,6 +2,7 @@
 
 import { demand } from "./bytes.js";
 import { blindRoll, blindSeal, chain, checkDice, linkBefore, pledgeOf, sealedRoller, sealedSeal } from "./dice.js";
+import { sidesIn } from "./sides.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 
@@ -60,16 +61,32 @@ export class SealedScheme extends Scheme {
     demand(!roll.links, "malformed_event");
   }
 
-  /** @param {string | undefined} seed @param {any[]} rolls @param {import("./dice.js").Progress} [progress] */
+  /** Also fills in the faces of each private roll.
+   * @param {string | undefined} seed @param {any[]} rolls @param {import("./dice.js").Progress} [progress] */
   async reveal(seed, rolls, progress) {
     demand(seed, "not_revealed");
     demand((await sealedSeal(this.terms, seed)) === this.seal, "commitment_mismatch");
-    await checkDice(rolls, await sealedRoller(this.gameId, seed, this.contributions), progress);
+    const roller = await sealedRoller(this.gameId, seed, this.contributions);
+    await checkDice(
+      rolls.filter(({ dice }) => dice),
+      roller,
+      progress,
+    );
+    for (const roll of rolls)
+      if (!roll.dice) rolls[roll.index] = { ...roll, dice: await roller(roll.index, sidesIn(roll)) };
     this.seed = seed;
   }
 
-  openings() {
-    return { version: 1, contributions: this.ready ? this.contributions : [null, null], seed: this.seed };
+  /** Undefined unless that is the seed that was sealed. @param {string | undefined} seed @param {Message} roll */
+  async facesFrom(seed, roll) {
+    if (!seed || (await sealedSeal(this.terms, seed)) !== this.seal) return undefined;
+    return (await sealedRoller(this.gameId, seed, this.contributions))(roll.index, sidesIn(roll));
+  }
+
+  /** @param {boolean} anyDice */
+  openings(anyDice) {
+    const version = anyDice ? { format: "fairdice-sealed/2" } : { version: 1 };
+    return { ...version, contributions: this.ready ? this.contributions : [null, null], seed: this.seed };
   }
 
   /** @param {number} seat */
@@ -112,11 +129,11 @@ export class BlindScheme extends Scheme {
   }
 
   /** @param {Message} roll */
-  async rolled({ links, index, dice }) {
+  async rolled({ links, index, dice, sides }) {
     demand(links, "malformed_event");
     demand(this.owing.length < 2, "out_of_turn");
     await Promise.all([0, 1, 2].map((party) => this.#checkLink(party, links[party])));
-    demand(`${await blindRoll(this.gameId, index, links)}` === `${dice}`, "dice_mismatch", { roll: index });
+    demand(`${await blindRoll(this.gameId, index, links, sides)}` === `${dice}`, "dice_mismatch", { roll: index });
     this.#used = links;
     this.#position++;
     this.owing = [];
@@ -128,8 +145,9 @@ export class BlindScheme extends Scheme {
     demand(!seed, "malformed_event");
   }
 
-  openings() {
-    return { format: "fairdice-blind/1", tips: this.tips, links: this.#used };
+  /** @param {boolean} anyDice */
+  openings(anyDice) {
+    return { format: anyDice ? "fairdice-blind/2" : "fairdice-blind/1", tips: this.tips, links: this.#used };
   }
 
   /** @param {number} seat */

@@ -3,8 +3,10 @@
 import { demand } from "./bytes.js";
 import { canonicalJson } from "./dice.js";
 import { between } from "./fields.js";
+import { MAX_MOVE_BYTES, bytesIn, moveText } from "./moves.js";
 import { isTableEvent } from "./schema.js";
 import { withDefaults } from "./settings.js";
+import { areFacesOf, sidesIn } from "./sides.js";
 
 /** @typedef {Record<string, any>} Message A message or an event whose shape has been checked. */
 
@@ -34,11 +36,14 @@ function isCoherent(settings) {
   try {
     // The house must spell out every setting, or it could fill a blank in as it likes.
     if (canonicalJson(withDefaults(settings)) !== canonicalJson(settings)) return false;
-    if (new TextEncoder().encode(canonicalJson(app, 1)).length > 16 * 1024) return false;
+    const own = [canonicalJson(app, 1), canonicalJson(rules.options ?? null, 2)];
+    if (own.some((text) => bytesIn(text) > 16 * 1024)) return false;
   } catch {
     return false;
   }
-  if (rules.turns === "host") return scheme === "sealed";
+  if (typeof rules.dice === "string" && rules.dice !== "any") return false;
+  if (rules.turns === "host" || rules.private) return scheme === "sealed" && !(rules.turns === "host" && rules.private);
+  if (rules.referee === "plugin") return maxRolls >= 1024;
   const { matchLength, games, cube, cubeLimit, crawford, jacoby, beaver } = rules;
   const length = matchLength
     ? between(1, 99)(matchLength) && !games && !jacoby && !beaver
@@ -55,5 +60,14 @@ export function readEvent(line, fits = isTableEvent) {
   // JSON.parse hides a repeated key, and reads 2.0 as 2. Neither is allowed, so that every reader sees the same event.
   demand(!/\d[.e]/i.test(withoutStrings(line)) && !repeatsAKey(line, message), "malformed_event");
   demand(message.type !== "opened" || isCoherent(message.settings), "malformed_event");
+  demand(message.type !== "moved" || moveText(message.move) !== undefined, "malformed_event");
   return message;
+}
+
+/** Whether a roll's faces are on its dice, and a move is in its one spelling. @param {Message} event @param {string} line */
+export function isWellSpelled(event, line) {
+  if (event.type === "rolled") return !event.dice || areFacesOf(event.dice, sidesIn(event));
+  if (event.type !== "moved") return true;
+  const text = moveText(event.move);
+  return text !== undefined && bytesIn(text) <= MAX_MOVE_BYTES && line.endsWith(`,"move":${text}}`);
 }

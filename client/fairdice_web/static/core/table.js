@@ -4,18 +4,37 @@ import { Match } from "./backgammon/match.js";
 import { Finding, demand } from "./bytes.js";
 import { hashSettings } from "./dice.js";
 import { checkSigned } from "./log.js";
+import { ALLOWANCE_BYTES, OVERHEAD_BYTES, bytesIn, moveText } from "./moves.js";
 import { BlindScheme, SealedScheme } from "./schemes.js";
-import { DiceTurns, NO_SCORE } from "./turns.js";
+import { isWellSpelled } from "./shapes.js";
+import { MAX_DICE, MOST_DICE, TWO_D6, areFacesOf, isTwoD6, sidesIn } from "./sides.js";
+import { DiceTurns, NO_SCORE, RuledTurns } from "./turns.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
-/** @typedef {{number: number, id: string, settings: object, scheme: SealedScheme | BlindScheme, rolls: Message[], ended?: Message, how?: string}} Game */
+/**
+ * @typedef {object} Game
+ * @property {number} number
+ * @property {string} id
+ * @property {object} settings
+ * @property {SealedScheme | BlindScheme} scheme
+ * @property {Message[]} rolls A private one gains its `dice` when it is shown, or when the game ends.
+ * @property {Message[]} moves
+ * @property {Message[]} statements
+ * @property {number} thrown How many dice its rolls hold.
+ * @property {Message} [ended]
+ * @property {string} [how]
+ */
 
+export const DECISIONS = ["acted", "passed", "moved", "showed", "stated"];
+/** The endings after which another game may follow. */
+const PLAYS_ON = ["played", "stopped", "limit", "stated", "disputed"];
 const AT_REST = "seating preparing playing";
 /** The phases in which each event may come. @type {Record<string, string>} */
 const PHASES = {
   ...{ opened: "", seated: "seating", started: "starting", ended: "ending", closed: "closing", signed: "signing" },
   ...{ tipped: "preparing", sealed: "preparing", pledged: "preparing", contributed: "preparing", mixed: "preparing" },
   ...{ asked: "playing", linked: "playing", rolled: "playing", acted: "playing", stopped: "playing" },
+  ...{ passed: "playing", moved: "playing", showed: "playing", stated: "playing", ruled: "playing" },
   ...{ left: AT_REST, halted: AT_REST, paused: AT_REST },
 };
 
@@ -29,7 +48,7 @@ export class Table {
   players = [];
   /** @type {Game[]} */
   games = [];
-  /** @type {{seat: number | null, kind: string} | undefined} A roll that is fixed in the log but not yet made. */
+  /** @type {{seat: number | null, kind: string, sides: readonly number[]} | undefined} A roll that is fixed in the log but not yet made. */
   ask;
   /** @type {Message | undefined} */
   closed;
@@ -37,6 +56,7 @@ export class Table {
   progress;
   #ending = { reason: "", seat: /** @type {number | null} */ (null), outcome: NO_SCORE };
   #afterSigning = "closed";
+  #movedBytes = [0, 0];
 
   /** @param {Message} opened @param {string} line */
   constructor(opened, line) {
@@ -51,7 +71,10 @@ export class Table {
     this.blind = scheme === "blind";
     this.hosted = rules.turns === "host";
     this.log = [line];
-    this.turns = rules.referee === "dice" ? new DiceTurns(rules) : new Match(rules);
+    this.turns =
+      rules.referee === "backgammon"
+        ? new Match(rules)
+        : new (rules.referee === "dice" ? DiceTurns : RuledTurns)(rules);
     /** @type {number} */
     this.now = opened.at;
     this.joinDeadline = this.now + timing.joinMs;
@@ -95,6 +118,7 @@ export class Table {
   /** @param {Message} event @param {string} line */
   async apply(event, line) {
     demand(event.n === this.log.length && event.at >= this.now, "out_of_order");
+    demand(isWellSpelled(event, line), "malformed_event");
     demand(PHASES[event.type].includes(this.phase), "out_of_turn");
     const { waiting, turns } = this;
     const { turnNumber } = turns;
@@ -121,32 +145,45 @@ export class Table {
     Object.assign(
       error.facts,
       { game: game.number },
-      rolls[index] && { rollNumber: index + 1, dice: rolls[index].dice.join("-") },
+      rolls[index] && { rollNumber: index + 1, dice: rolls[index].dice?.join("-") ?? "?" },
       this.players[player] && { player, playerName: this.players[player].name },
       event.action && { action: event.action.type },
     );
     return error;
   }
 
-  /** @param {number | null} seat @param {string} kind */
-  checkAsk(seat, kind) {
+  /** @param {number | null} seat @param {string} kind @param {readonly number[]} [sides] */
+  checkAsk(seat, kind, sides = TWO_D6, isPrivate = false) {
     const mayAsk = this.hosted ? seat === null : this.waiting.some((one) => one === seat);
     demand(this.phase === "playing" && !this.ask && mayAsk, "out_of_turn");
-    const due = { roll: "turn", reroll: "reroll" }[this.turns.phase];
-    demand(!this.turns.refereed || kind === due, "illegal_action");
+    demand(!(isPrivate && this.blind), "not_allowed");
+    this.turns.checkRoll(kind, sides, isPrivate);
   }
 
   /** @param {Game} game */
   proof({ id, settings, scheme, rolls }) {
     const playerIds = this.players.map((player) => player.playerId);
-    const made = rolls.map(({ index, dice, kind }) => ({ index, dice, kind }));
-    return { gameId: id, playerIds, settings, commitment: scheme.seal, ...scheme.openings(), rolls: made };
+    const anyDice = !rolls.every(isTwoD6);
+    const made = rolls.map(({ index, sides = [6, 6], dice, kind }) => ({
+      index,
+      ...(anyDice && { sides }),
+      dice,
+      kind,
+    }));
+    return { gameId: id, playerIds, settings, commitment: scheme.seal, ...scheme.openings(anyDice), rolls: made };
   }
 
   /** Why a log with nothing false in it is only incomplete, if it is. */
   gap() {
     if (this.phase !== "closed") return new Finding("table_unfinished", {}, "incomplete");
-    return this.game?.scheme.given.length ? this.unanswered(this.game.scheme.given[0]) : undefined;
+    return this.game?.scheme.given.length ? this.unanswered(this.game.scheme.given[0]) : this.rulesGap();
+  }
+
+  /** Set if a plug-in's rulings were taken on the house's word. */
+  rulesGap() {
+    if (!(this.turns instanceof RuledTurns && this.turns.hasRulings)) return undefined;
+    const { name, version } = this.settings.rules;
+    return new Finding("rules_unchecked", { cause: "referee_left_to_command", name, version }, "incomplete");
   }
 
   /** The house could work out the dice, and the table closed instead. @param {number} giver whose secret it had */
@@ -179,28 +216,39 @@ export class Table {
         await game.scheme.apply(event);
         return this.#oweSignature("preparing");
       case "asked":
-        this.checkAsk(seat, event.kind);
+        this.checkAsk(seat, event.kind, sidesIn(event));
         demand(!this.blind || !event.link === (this.waiting.length === 2), "not_allowed");
         await game.scheme.apply(event);
         if (this.waiting.length === 2) turns.turnNumber++;
-        this.ask = { seat, kind: event.kind };
+        // Or a long run of asks would use up the delay of the seat that answers.
+        else if (turns.rules.turns === "held")
+          this.left[1 - seat] = this.reserve[1 - seat] + this.settings.timing.delayMs;
+        this.ask = { seat, kind: event.kind, sides: sidesIn(event) };
         break;
       case "rolled":
         demand(event.index === game.rolls.length, "counter_gap", { roll: game.rolls.length });
-        if (!this.ask && !this.blind) this.checkAsk(seat, event.kind);
-        else demand(this.ask?.seat === seat && this.ask?.kind === event.kind, "out_of_turn");
+        if (!this.ask && !this.blind) this.checkAsk(seat, event.kind, sidesIn(event), !event.dice);
+        else demand(this.ask && isAsAsked(event, this.ask) && event.dice, "out_of_turn");
         await game.scheme.rolled(event);
         game.rolls.push(event);
+        game.thrown += sidesIn(event).length;
         turns.rolled(event.dice);
         this.ask = undefined;
         break;
       case "acted":
-        demand(this.waiting.includes(seat) && !this.ask, "out_of_turn");
-        turns.act(seat, event.action);
+      case "passed":
+      case "moved":
+      case "showed":
+      case "stated":
+        this.#decide(event);
+        break;
+      case "ruled":
+        demand(turns instanceof RuledTurns, "out_of_turn");
+        turns.ruled(event);
         break;
       case "stopped":
-        demand(!turns.refereed, "not_allowed");
-        demand(!this.hosted, "out_of_turn");
+        demand(!this.hosted && this.waiting.length, "out_of_turn");
+        turns.checkStop();
         demand(!this.ask && (!this.blind || this.waiting.includes(seat) || this.isOver), "out_of_turn");
         return this.#awaitEnding("stopped", seat, NO_SCORE);
       case "left":
@@ -237,6 +285,25 @@ export class Table {
     this.#findWhoIsAwaited();
   }
 
+  /** Only an awaited seat decides, and at a hosted table only the host states a result. @param {Message} event */
+  #decide(event) {
+    const { type, seat, index, dice } = event;
+    const { rolls, moves, statements } = this.game;
+    if (type === "moved") {
+      this.#movedBytes[seat] += bytesIn(String(moveText(event.move))) + OVERHEAD_BYTES;
+      demand(this.#movedBytes[seat] <= ALLOWANCE_BYTES, "not_allowed");
+    } else if (type === "showed") {
+      demand(rolls[index]?.seat === seat && !rolls[index].dice, "out_of_turn");
+      demand(areFacesOf(dice, sidesIn(rolls[index])), "malformed_event");
+    }
+    const mayDecide = this.hosted && type === "stated" ? seat === null : this.waiting.includes(seat);
+    demand(mayDecide && !this.ask, "out_of_turn");
+    this.turns.decided(event);
+    if (type === "moved") moves.push(event);
+    else if (type === "stated") statements.push(event);
+    else if (type === "showed") rolls[index] = { ...rolls[index], dice }; // The reveal checks it, like any other.
+  }
+
   /** @param {Message} event */
   async #start({ game: number, gameId: id }) {
     demand(number === this.games.length + 1 && this.games.every((game) => game.id !== id), "out_of_order");
@@ -245,7 +312,7 @@ export class Table {
     const terms = id + (await hashSettings(settings)) + this.players.map((player) => player.playerId).join("");
     this.turns.startGame(this.game?.ended?.winner, this.score);
     const scheme = new (this.blind ? BlindScheme : SealedScheme)(id, terms, this.settings.maxRolls);
-    this.games.push({ number, id, settings, scheme, rolls: [] });
+    this.games.push({ number, id, settings, scheme, rolls: [], moves: [], statements: [], thrown: 0 });
     this.phase = "preparing";
   }
 
@@ -253,11 +320,12 @@ export class Table {
     const { game, turns } = this;
     if (!this.ask && game.scheme.ready) {
       this.phase = "playing";
-      if (turns.outcome) return this.#awaitEnding("played", null, turns.outcome);
+      if (turns.outcome) return this.#awaitEnding(turns.outcome.reason ?? "played", null, turns.outcome);
       const rollIsDue = ["opening", "reroll", "roll"].includes(turns.phase);
-      if (rollIsDue && game.rolls.length === this.settings.maxRolls) return this.#awaitEnding("limit", null, NO_SCORE);
+      const isFull = game.rolls.length === this.settings.maxRolls || game.thrown > MAX_DICE - MOST_DICE;
+      if (rollIsDue && isFull) return this.#awaitEnding("limit", null, NO_SCORE);
       if (turns.phase !== "opening") return void (this.waiting = turns.actors);
-      this.ask = { seat: null, kind: "opening" };
+      this.ask = { seat: null, kind: "opening", sides: turns.sides };
       if (this.blind) game.scheme.owing = [0, 1];
     }
     this.waiting = game.scheme.owing;
@@ -280,22 +348,27 @@ export class Table {
   /** @param {Message} event */
   async #end(event) {
     const { reason, seat, outcome } = this.#ending;
-    const score = this.score.map((points, one) => points + (one === outcome.winner ? event.points : 0));
+    const score = this.score.map(
+      (points, one) => points + (outcome.score?.[one] ?? (one === outcome.winner ? event.points : 0)),
+    );
     const cause = event.reason === reason && event.seat === seat && event.winner === outcome.winner;
     demand(cause && outcome.points === event.points && `${score}` === `${event.score}`, "wrong_ending");
     await this.game.scheme.reveal(event.seed, this.game.rolls, this.progress);
     this.game.ended = event;
     this.game.how = outcome.how;
     this.score = score;
-    if (["played", "stopped", "limit"].includes(reason) && !this.isOver) this.#oweSignature("starting");
+    if (PLAYS_ON.includes(reason) && !outcome.last && !this.isOver) this.#oweSignature("starting");
     else this.phase = "closing";
   }
 
   /** @param {Message} event */
   #close(event) {
     const { reason, seat, outcome } = this.#ending;
-    const leader = this.score[0] === this.score[1] ? null : Number(this.score[1] > this.score[0]);
-    const winner = ["played", "stopped", "limit"].includes(reason) ? leader : outcome.winner;
+    // Points decide a backgammon match. Elsewhere the lower score may be the better, so games won decide.
+    const wins = [0, 1].map((one) => this.games.filter(({ ended }) => ended?.winner === one).length);
+    const [first, second] = this.turns.refereed ? this.score : wins;
+    const leader = first === second ? null : Number(second > first);
+    const winner = PLAYS_ON.includes(reason) ? leader : outcome.winner;
     demand(event.reason === reason && event.seat === seat && event.winner === winner, "wrong_ending");
     this.closed = event;
     this.#oweSignature("closed");
@@ -307,4 +380,9 @@ export class Table {
     this.#afterSigning = then;
     this.waiting = [];
   }
+}
+
+/** @param {Message} event an ask or a roll @param {NonNullable<Table["ask"]>} ask */
+export function isAsAsked(event, { seat, kind, sides }) {
+  return event.seat === seat && event.kind === kind && `${sidesIn(event)}` === `${sides}`;
 }

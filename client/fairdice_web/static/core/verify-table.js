@@ -32,7 +32,11 @@ export async function checkTable(record, checks, { seal, houseKey, witnesses, pr
     (code) => FAILS[code] ?? "check_order",
     () => replay(record, Table, readEvent, progress),
   );
-  checks.pass("check_order");
+  if (table.rulesGap()) {
+    checks.drop("check_order");
+    checks.pass("check_order_as_ruled");
+    checks.expect({ check_rulings: true });
+  } else checks.pass("check_order");
   if (table.turns.refereed && table.games.some(({ rolls }) => rolls.length)) checks.pass("check_plays");
   tickDice(table, checks);
   await checkSignatures(table, record, checks);
@@ -54,6 +58,8 @@ export async function checkTable(record, checks, { seal, houseKey, witnesses, pr
     unproved_same_log: new Set(witnesses.map(({ checker }) => checker.seat)).size < 2,
     unproved_before_takeover: witnesses.some(({ checker }) => checker.unwitnessed),
     unproved_forfeit: !finding && table.gap(),
+    unproved_own_rules:
+      table.settings.rules.referee === "dice" && table.games.some((game) => game.moves[0] ?? game.statements[0]),
     unproved_peeking: !table.blind,
   };
   return { table, finding, games: gamesOf(table), unproved: keysThatHold(unproved) };

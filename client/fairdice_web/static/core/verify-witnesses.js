@@ -3,6 +3,7 @@
 import { Finding, demand } from "./bytes.js";
 import { pledgeOf } from "./dice.js";
 import { unreadable } from "./reading.js";
+import { sidesIn } from "./sides.js";
 
 /** @typedef {import("./shapes.js").Message} Message */
 /** @typedef {import("./recall.js").Recalled} Recalled */
@@ -53,7 +54,7 @@ export async function gapWithWitnesses(witnesses, table, record) {
   }
   if (unwitnessed) return unwitnessed;
   const unlogged = checkers.map((one) => one.gap()).find((gap) => gap && gap.facts.giver !== inLog?.facts.giver);
-  if (unlogged || !inLog || table.charged === undefined) return unlogged ?? inLog;
+  if (unlogged || !inLog || inLog.code !== "secret_unanswered" || table.charged === undefined) return unlogged ?? inLog;
   // A forfeit pays the most that any dice could have, so its winner has lost nothing by a roll that never came.
   const seats = checkers.map(({ seat }) => seat);
   const loserGotNoDice = seats.includes(table.charged) && inLog.facts.giver === table.charged;
@@ -79,7 +80,11 @@ export async function compareProof({ name, entries, checker, caught }, proof) {
     const isPledged = contribution === null || (await pledgeOf(scheme.seal, seat, contribution)) === pledge;
     demand(isPledged, "proof_differs", { field: `contributions[${seat}]` });
   }
-  const spelled = (/** @type {Message[]} */ all) => all.map(({ dice, kind }) => `${dice}${kind}`).join();
+  for (const [index, told] of game === table.game ? checker.told : []) {
+    demand(`${proof.rolls[index]?.dice ?? told}` === `${told}`, "false_faces", { roll: index });
+  }
+  const spelled = (/** @type {Message[]} */ all) =>
+    all.map((roll) => `${roll.dice ?? proof.rolls[roll.index]?.dice} ${sidesIn(roll)}${roll.kind}`).join();
   const claimed = ended ? proof.rolls : proof.rolls.slice(0, rolls.length);
   demand(spelled(claimed) === spelled(rolls), "proof_differs", { field: "rolls" });
 

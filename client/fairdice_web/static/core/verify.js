@@ -8,6 +8,7 @@ import { readFile, tableIdOf, unreadable } from "./reading.js";
 import { recallFile } from "./recall.js";
 import { houseSigned, isNewerEvent } from "./record.js";
 import { isCode, readHex, readSeal } from "./seal-seen.js";
+import { isTwoD6 } from "./sides.js";
 import { findingInNewer } from "./verify-newer.js";
 import { checkTable } from "./verify-table.js";
 import { checkTabletop } from "./verify-tabletop.js";
@@ -133,6 +134,7 @@ async function proof(document, checks, { seal, witnesses, progress }) {
     unproved_tail: !compared.some(({ sawEnd }) => sawEnd),
     unproved_seal_time: (!seal || isCode(seal)) && !witnesses.length,
     unproved_contribution: !witnesses.length,
+    unproved_sides: !witnesses.length && !game.rolls.every(isTwoD6),
     unproved_peeking: game.scheme === "sealed",
   };
   return { games: [game], unproved: keysThatHold(unproved), finding: compared.find(({ gap }) => gap)?.gap };

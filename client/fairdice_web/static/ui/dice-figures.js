@@ -2,6 +2,7 @@
 
 import { audit } from "../core/audit.js";
 import { isUuid } from "../core/fields.js";
+import { isTwoD6 } from "../core/sides.js";
 import { facesChart } from "./chart.js";
 import { html } from "./dom.js";
 import { nameOr, say } from "./language.js";
@@ -42,6 +43,7 @@ export function diceFigures(games, first) {
     section(total, !players.length),
     listed.length < players.length && html("p", {}, say("more_players", { count: players.length - listed.length })),
     html("p", { class: "note" }, say("figures_key")),
+    !games.every(({ rolls }) => rolls.every(isTwoD6)) && html("p", { class: "note" }, say("figures_other_dice")),
   );
 }
 

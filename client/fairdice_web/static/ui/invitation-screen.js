@@ -1,6 +1,7 @@
 // Shows what an invitation is to, and joins once its creator and the guest are both there to see the match begin.
 
 import { watch } from "../core/entrance.js";
+import { needsOwnProgram } from "../core/settings.js";
 import { button, fill, html, update } from "./dom.js";
 import { say } from "./language.js";
 import { nameField } from "./lobby.js";
@@ -53,6 +54,8 @@ export class InvitationScreen {
       const lost = outage > 1000 && html("p", { role: "alert" }, say("connection_lost"));
       return card(["connecting", Boolean(lost)], rosette(""), html("h1", {}, say("connecting")), lost);
     }
+    if (needsOwnProgram(table.settings.rules))
+      return update(this.#screen, "own_program", () => [problem({ code: "own_program" })]);
     if (table.players.length === 2) {
       const link = html("a", { href: `#watch=${table.id}` }, say("watch_instead"));
       return update(this.#screen, "used", () => [

@@ -1,6 +1,7 @@
 // A game's rolls under its seal, each with the result of its check.
 
 import { sealCode } from "../core/dice.js";
+import { isTwoD6, sidesIn, written } from "../core/sides.js";
 import { pair } from "./dice.js";
 import { button, html } from "./dom.js";
 import { say } from "./language.js";
@@ -10,14 +11,17 @@ const ROLLS_AT_A_TIME = 120;
 
 /** @param {import("../core/audit.js").GameDice} game @param {number} [falseRoll] The rolls after it were not checked. */
 export function rollList({ seal, rolls }, falseRoll = Infinity) {
+  const isPair = rolls.every(isTwoD6);
   const list = html("ol", { class: "rolls" });
-  const item = (/** @type {typeof rolls[number]} */ { index, dice, kind, seat }) => {
+  const item = (/** @type {typeof rolls[number]} */ { index, dice, sides, kind, seat }) => {
     const [state, mark] = index < falseRoll ? ["passed", "✓"] : index > falseRoll ? ["skipped", "–"] : ["failed", "✕"];
     return html(
       "li",
-      { "data-check": state },
+      { "data-check": state, class: !isPair && "other-dice" },
       html("small", {}, say("number", { count: index + 1 })),
-      pair(dice, kind === "opening" ? 0 : (seat ?? 0)),
+      isPair
+        ? pair(dice, kind === "opening" ? 0 : (seat ?? 0))
+        : html("span", {}, html("small", {}, written(sidesIn({ sides }))), " ", html("b", {}, dice.join(" "))),
       html("span", { role: "img", "aria-label": say(state) }, mark),
     );
   };

@@ -181,7 +181,7 @@ export function describe({ rules, scheme }) {
   const length = rules.matchLength
     ? say("to_points", { count: rules.matchLength })
     : say("for_money", { count: rules.games });
-  return [say(`game_${rules.variant ?? "dice"}`), rules.variant && length, say(`scheme_${scheme}`)]
+  return [rules.name ?? say(`game_${rules.variant ?? "dice"}`), rules.variant && length, say(`scheme_${scheme}`)]
     .filter(Boolean)
     .join(" · ");
 }

@@ -1,5 +1,7 @@
 // One visit to a table: connects, shows whichever screen fits, and explains whatever goes wrong.
 
+import { Refused } from "../core/refused.js";
+import { needsOwnProgram } from "../core/settings.js";
 import { Finding } from "../core/bytes.js";
 import { resume } from "../core/entrance.js";
 import { Seat } from "../core/seat.js";
@@ -67,7 +69,11 @@ export class TableScreen {
   /** @param {Retry} [options] */
   async begin(options) {
     const { wayIn, after, houseKey } = this.#visit;
-    const onEvent = this.#story.tell.bind(this.#story);
+    /** @type {Story["tell"]} */
+    const onEvent = (event, table) => {
+      if (needsOwnProgram(table.settings.rules)) throw new Refused("own_program");
+      this.#story.tell(event, table);
+    };
     if (after) this.#stayAt(after);
     try {
       const onChange = () => this.#show();

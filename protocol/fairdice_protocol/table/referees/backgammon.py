@@ -2,16 +2,16 @@
 
 from ...backgammon.match import Match
 from ...backgammon.rules import BackgammonRules, IllegalAction
-from ...dice.rolls import Dice, Kind
-from ...log.errors import Code, RuleError
+from ...dice.rolls import Kind
+from ...dice.sides import TWO_D6, Faces
 from .. import actions
-from .base import NO_SCORE, Outcome, Referee
+from ..events import Acted, Decision
+from .base import IllegalMove, Outcome, Referee
 
 
 class Backgammon(Referee):
-    knows_when_to_roll = True
-
     def __init__(self, rules: BackgammonRules) -> None:
+        super().__init__(rules)
         self.match = Match(rules)
 
     def start_game(self) -> None:
@@ -22,39 +22,32 @@ class Backgammon(Referee):
     def next_kind(self) -> Kind:
         return self.match.next_kind()
 
-    def check_roll(self, kind: Kind) -> None:
-        if not self.roll_due:
-            raise RuleError(Code.ILLEGAL_ACTION, "no roll is due")
-        if kind != self.next_kind():
-            raise RuleError(Code.ILLEGAL_ACTION, f"the roll that is due is of the kind '{self.next_kind()}'")
-
-    def rolled(self, dice: Dice) -> None:
-        if self.opening_due:
+    def rolled(self, dice: Faces) -> None:
+        if not self.actors:
             self.turn_number += 1
-        self.match.roll(dice)
+        self.match.roll((dice[0], dice[1]))
         self._describe()
+
+    def decided(self, decision: Decision) -> None:
+        if isinstance(decision, Acted):
+            self.act(decision.seat, decision.action)
+        else:
+            super().decided(decision)
 
     def act(self, seat: int, action: actions.Action) -> None:
         try:
             self._act(seat, action)
         except IllegalAction as error:
-            raise RuleError(Code.ILLEGAL_ACTION, str(error)) from None
+            raise IllegalMove(str(error)) from None
         self._describe()
 
-    def check_stop(self) -> bool:
-        raise RuleError(Code.NOT_ALLOWED, "a refereed game ends by play, by resignation or by leaving the table")
-
-    def cut_short(self, loser: int | None) -> Outcome:
+    def stake(self, winner: int) -> int:
         match = self.match
-        if loser is None:
-            outcome = NO_SCORE
-        elif match.rules.match_length:
-            outcome = Outcome(1 - loser, match.rules.match_length - match.score[1 - loser])
-        else:
-            outcome = Outcome(1 - loser, match.most_at_stake())
-        match.end_game(*outcome)
+        return match.rules.match_length - match.score[winner] if match.rules.match_length else match.most_at_stake()
+
+    def cut_short(self, outcome: Outcome) -> None:
+        self.match.end_game(outcome.winner, outcome.points)
         self._describe()
-        return outcome
 
     def _act(self, seat: int, action: actions.Action) -> None:
         match action:
@@ -78,9 +71,6 @@ class Backgammon(Referee):
 
     def _describe(self) -> None:
         match = self.match
-        self.score = match.score
-        self.over = match.over
         self.actors = () if match.actor is None else (match.actor,)
-        self.opening_due = match.phase == "opening"
-        self.roll_due = match.phase in ("opening", "reroll", "roll")
-        self.outcome = match.result and Outcome(match.result.winner, match.result.points)
+        self.roll_due = TWO_D6 if match.phase in ("opening", "reroll", "roll") else None
+        self.outcome = match.result and Outcome.won(match.result.winner, match.result.points, last=match.over)

@@ -1,11 +1,11 @@
 """What the table, the dealer and a seat each ask of a scheme."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ...dice.rolls import Dice, Kind
+from ...dice.rolls import Kind
 from ...dice.seal import GameTerms
+from ...dice.sides import TWO_D6, Faces, Sides
 from ...log.dealer import Secrets
 from ...log.envelope import Event
 from ..commands import AnyCommand, Command
@@ -15,10 +15,11 @@ Links = tuple[str, str, str]
 
 
 class Ask(NamedTuple):
-    """Who the next roll is for and what it is for. `seat` is None for a referee's opening roll."""
+    """Who the next roll is for, what for, and its dice. `seat` is None for a referee's opening roll."""
 
     seat: int | None
     kind: Kind
+    sides: Sides = TWO_D6
 
 
 class Scheme(ABC):
@@ -48,10 +49,11 @@ class Scheme(ABC):
     def rolled(self, roll: Rolled, audit: bool) -> None: ...
 
     @abstractmethod
-    def reveal(self, seed: str | None, rolls: Sequence[Rolled], audit: bool) -> None: ...
+    def reveal(self, seed: str | None, rolls: list[Rolled], audit: bool) -> None:
+        """Also fills in the faces of each private roll."""
 
     @abstractmethod
-    def proof_fields(self) -> tuple[dict[str, Any], dict[str, Any]]:
+    def proof_fields(self, any_dice: bool) -> tuple[dict[str, Any], dict[str, Any]]:
         """The fields that open this scheme's proof, and those that follow the seal."""
 
     # For the house.
@@ -65,7 +67,7 @@ class Scheme(ABC):
         """The event that the house owes before the dice are ready."""
 
     @abstractmethod
-    def deal(self, secrets: Secrets, index: int, link: str | None) -> tuple[Dice, Links | None]:
+    def deal(self, secrets: Secrets, index: int, sides: Sides, link: str | None) -> tuple[Faces, Links | None]:
         """Makes a roll. `link` is the last one that was owed, if the scheme has links."""
 
     @abstractmethod

@@ -1,12 +1,11 @@
 """Blind dice at a table: three tips and a seal, then three links for every roll. Nothing is left to reveal."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from ...dice import blind
 from ...dice.blind import HOUSE, Chain
-from ...dice.rolls import Dice
 from ...dice.seal import GameTerms
+from ...dice.sides import Faces, Sides
 from ...log.dealer import Secrets
 from ...log.envelope import Event
 from ...log.errors import Code, RuleError
@@ -63,7 +62,7 @@ class BlindScheme(Scheme):
         # The house need not check its own link, nor one that it checked on arrival.
         for party in range(3) if audit else self.owing:
             self._check_link(party, links[party])
-        if audit and blind.roll(self.terms.game_id, roll.index, links) != roll.dice:
+        if audit and blind.roll(self.terms.game_id, roll.index, links, roll.sides) != roll.dice:
             message = f"roll {roll.index} is not what its links give"
             raise RuleError(Code.DICE_MISMATCH, message, roll_index=roll.index)
         self._used = links
@@ -71,14 +70,14 @@ class BlindScheme(Scheme):
         self._released = {}
         self.owing = self.given = ()
 
-    def reveal(self, seed: str | None, rolls: Sequence[Rolled], audit: bool) -> None:
+    def reveal(self, seed: str | None, rolls: list[Rolled], audit: bool) -> None:
         if seed is not None:
             raise RuleError(Code.MALFORMED_EVENT, "blind dice have no seed")
         self._own_chain = None
 
-    def proof_fields(self) -> tuple[dict[str, Any], dict[str, Any]]:
+    def proof_fields(self, any_dice: bool) -> tuple[dict[str, Any], dict[str, Any]]:
         tips, links = ([link.hex() for link in links] for links in (self._tips, self._used))
-        return {"format": blind.FORMAT}, {"tips": tips, "links": links}
+        return {"format": blind.ANY_DICE_FORMAT if any_dice else blind.FORMAT}, {"tips": tips, "links": links}
 
     def decide(self, seat: int, command: Command, secrets: Secrets, n: int, at: int) -> Event:
         return as_event(seat, command, n, at)
@@ -87,11 +86,11 @@ class BlindScheme(Scheme):
         tip = self._chain(HOUSE, secrets["house"]).link(0)
         return Sealed(n, at, blind.seal(self.terms, [*self._tips[:HOUSE], tip]).hex(), tip.hex())
 
-    def deal(self, secrets: Secrets, index: int, link: str | None) -> tuple[Dice, Links | None]:
+    def deal(self, secrets: Secrets, index: int, sides: Sides, link: str | None) -> tuple[Faces, Links | None]:
         assert link is not None
         own = self._chain(HOUSE, secrets["house"]).link(self._position)
         first, second = self._released.get(0, link), self._released.get(1, link)
-        dice = blind.roll(self.terms.game_id, index, (bytes.fromhex(first), bytes.fromhex(second), own))
+        dice = blind.roll(self.terms.game_id, index, (bytes.fromhex(first), bytes.fromhex(second), own), sides)
         return dice, (first, second, own.hex())
 
     def seed_to_reveal(self, secrets: Secrets) -> str | None:

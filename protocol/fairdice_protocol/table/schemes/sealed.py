@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from ...dice import sealed
 from ...dice.proof import InvalidProof, check_dice
-from ...dice.rolls import Dice, Roller
+from ...dice.rolls import Roller
 from ...dice.seal import GameTerms
+from ...dice.sides import Faces, Sides
 from ...log.dealer import Secrets
 from ...log.envelope import Event
 from ...log.errors import Code, RuleError
@@ -25,6 +28,7 @@ class SealedScheme(Scheme):
         self._contributions: Sequence[str] = ()
         self._seed: str | None = None
         self._roller: Roller | None = None
+        self._private: list[int] = []  # The numbers of the private rolls.
 
     def apply(self, event: Event) -> None:
         match event:
@@ -55,23 +59,25 @@ class SealedScheme(Scheme):
     def rolled(self, roll: Rolled, audit: bool) -> None:
         if roll.links is not None:
             raise RuleError(Code.MALFORMED_EVENT, "a sealed roll has no links")
+        if not roll.dice:
+            self._private.append(roll.index)
 
-    def reveal(self, seed: str | None, rolls: Sequence[Rolled], audit: bool) -> None:
+    def reveal(self, seed: str | None, rolls: list[Rolled], audit: bool) -> None:
         if seed is None:
             raise RuleError(Code.NOT_REVEALED, "the game ended without its seed")
         if sealed.seal(self.terms, bytes.fromhex(seed)) != self.seal:
             raise RuleError(Code.COMMITMENT_MISMATCH, "the revealed seed is not the one that was sealed")
-        if audit and rolls:
+        if rolls and (audit or self._private):
             roller = self._roller_for(bytes.fromhex(seed))
-            try:
-                check_dice([roll.dice for roll in rolls], map(roller.roll, range(len(rolls))))
-            except InvalidProof as error:
-                message = f"roll {error.roll_index} is not what the seed gives ({error.detail})"
-                raise RuleError(Code.DICE_MISMATCH, message, roll_index=error.roll_index) from None
+            if audit:
+                _check_rolls([roll for roll in rolls if roll.dice], roller)
+            for roll in map(rolls.__getitem__, self._private):
+                rolls[roll.index] = replace(roll, dice=roller.roll(roll.index, roll.sides))
         self._seed = seed
 
-    def proof_fields(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        return {"version": 1}, {"contributions": list(self._contributions) or [None, None], "seed": self._seed}
+    def proof_fields(self, any_dice: bool) -> tuple[dict[str, Any], dict[str, Any]]:
+        version = {"format": sealed.ANY_DICE_FORMAT} if any_dice else {"version": 1}
+        return version, {"contributions": list(self._contributions) or [None, None], "seed": self._seed}
 
     def decide(self, seat: int, command: Command, secrets: Secrets, n: int, at: int) -> Event:
         if isinstance(command, Contribute) and len(self._pledges) == 2:
@@ -85,10 +91,10 @@ class SealedScheme(Scheme):
             return Sealed(n, at, sealed.seal(self.terms, secrets["house"]).hex())
         return Mixed(n, at, (secrets["contribution0"].hex(), secrets["contribution1"].hex()))
 
-    def deal(self, secrets: Secrets, index: int, link: str | None) -> tuple[Dice, Links | None]:
+    def deal(self, secrets: Secrets, index: int, sides: Sides, link: str | None) -> tuple[Faces, Links | None]:
         if self._roller is None:
             self._roller = self._roller_for(secrets["house"])
-        return self._roller.roll(index), None
+        return self._roller.roll(index, sides), None
 
     def seed_to_reveal(self, secrets: Secrets) -> str | None:
         return secrets["house"].hex()
@@ -100,6 +106,12 @@ class SealedScheme(Scheme):
 
     def awaits_first_secret(self, seat: int) -> bool:
         return seat not in self._pledges
+
+    def faces_from(self, seed: str | None, roll: Rolled) -> Faces | None:
+        """None unless that is the seed that was sealed."""
+        if seed is None or sealed.seal(self.terms, bytes.fromhex(seed)) != self.seal:
+            return None
+        return self._roller_for(bytes.fromhex(seed)).roll(roll.index, roll.sides)
 
     def is_pledged(self, seat: int, contribution: bytes) -> bool:
         return self._pledge(seat, contribution) == self._pledges.get(seat)
@@ -114,3 +126,12 @@ class SealedScheme(Scheme):
 
     def _roller_for(self, seed: bytes) -> Roller:
         return sealed.roller(self.terms.game_id, seed, *map(bytes.fromhex, self._contributions))
+
+
+def _check_rolls(rolls: list[Rolled], roller: Roller) -> None:
+    try:
+        check_dice([roll.dice for roll in rolls], [roller.roll(roll.index, roll.sides) for roll in rolls])
+    except InvalidProof as error:
+        index = rolls[error.roll_index or 0].index
+        message = f"roll {index} is not what the seed gives ({error.detail})"
+        raise RuleError(Code.DICE_MISMATCH, message, roll_index=index) from None

@@ -16,6 +16,7 @@ from fairdice_protocol.site import (
     HostedRoll,
     NewTable,
     ResultPage,
+    ResultRequest,
     RollRequest,
     StopRequest,
     Summary,
@@ -81,6 +82,7 @@ class Operations:
             Operation("POST", "/tables/{table}/end", self.end_table, AtTable, None, Summary),
             Operation("PUT", "/tables/{table}/rolls/{index}", self.roll, AtRoll, RollRequest, HostedRoll),
             Operation("POST", "/tables/{table}/stop", self.stop_game, AtTable, StopRequest, Summary),
+            Operation("POST", "/tables/{table}/result", self.state_result, AtTable, ResultRequest, Summary),
             Operation("GET", "/tables/{table}/record", self.get_record, AtTable, None, Record),
             Operation("GET", "/results", self.list_results, ResultsWanted, None, ResultPage),
         ]
@@ -113,6 +115,10 @@ class Operations:
     async def stop_game(self, call: Call[AtTable, StopRequest]) -> Response:
         """Ends a hosted game, which reveals it. The table closes after its last game."""
         return _json(await self._calls.stop(call.issuer, call.parameters.table, call.body))
+
+    async def state_result(self, call: Call[AtTable, ResultRequest]) -> Response:
+        """Ends a hosted game with a winner and a score. The rules need `results`. 409 if it has ended otherwise."""
+        return _json(await self._calls.state_result(call.issuer, call.parameters.table, call.body))
 
     async def get_record(self, call: Call[AtTable, None]) -> Response:
         """Gives the signed record. 409 while the table is open, and 410 once the operator has archived it."""

@@ -1,6 +1,7 @@
 // A match or a money session: whose turn it is, the checkers, the cube, resignations and what a game is worth.
 
 import { demand } from "../bytes.js";
+import { TWO_D6 } from "../sides.js";
 import { Turn } from "./plays.js";
 import { BAR, HOME, OFF, rearmost, startingPosition } from "./position.js";
 
@@ -15,6 +16,7 @@ export class Match {
   /** "opening", "reroll", "roll", "play", "double" or "resignation". */
   phase = "opening";
   turn = 0;
+  sides = TWO_D6;
   /** @type {number[] | undefined} */
   dice;
   cube = 1;
@@ -61,6 +63,22 @@ export class Match {
   get highestLevel() {
     if (this.rules.jacoby && this.cubeOwner === undefined) return 1;
     return this.rules.triple ? 3 : 2;
+  }
+
+  /** @param {string} kind @param {readonly number[]} sides @param {boolean} isPrivate */
+  checkRoll(kind, sides, isPrivate) {
+    const due = { roll: "turn", reroll: "reroll" }[this.phase];
+    demand(kind === due && `${sides}` === "6,6" && !isPrivate, "illegal_action");
+  }
+
+  /** @param {Message} decision */
+  decided({ type, seat, action }) {
+    demand(type === "acted", "not_allowed");
+    this.act(seat, action);
+  }
+
+  checkStop() {
+    demand(false, "not_allowed");
   }
 
   /** @param {number | null | undefined} lastWinner @param {number[]} score */

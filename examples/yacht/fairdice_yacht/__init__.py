@@ -1,0 +1,1 @@
+"""Yacht for two: twelve rounds of five dice."""

@@ -1,0 +1,44 @@
+"""Finds the referees that packages add. It is the one place in this package that looks outside the process."""
+
+from ..settings import PluginRules
+from .base import Referee
+
+ENTRY_POINTS = "fairdice.referees"
+
+_loaded: dict[str, type[Referee]] = {}
+
+
+class NoSuchReferee(Exception):
+    """The message names the cause."""
+
+
+def register(name: str, referee: type[Referee]) -> None:
+    """Makes a referee known to this process without installing a package, as in a test."""
+    _loaded[name] = referee
+
+
+def load(name: str) -> type[Referee]:
+    """Imports the referee of that name, and no other."""
+    if name not in _loaded:
+        from importlib.metadata import entry_points  # Slow to import, and most tables have no plug-in.
+
+        found = {point.value: point for point in entry_points(group=ENTRY_POINTS, name=name)}
+        if len(found) != 1:
+            raise NoSuchReferee(f"{'more than one' if found else 'no'} installed package has the referee '{name}'")
+        try:
+            referee = found.popitem()[1].load()
+        except Exception as error:
+            raise NoSuchReferee(f"the referee '{name}' cannot be imported: {error!r}") from error
+        if not (isinstance(referee, type) and issubclass(referee, Referee)):
+            raise NoSuchReferee(f"the entry point '{name}' is not a subclass of Referee")
+        register(name, referee)
+    return _loaded[name]
+
+
+def find(rules: PluginRules, *, may_import: bool) -> type[Referee] | None:
+    """None unless this process has that very version."""
+    try:
+        referee = load(rules.name) if may_import else _loaded.get(rules.name)
+    except NoSuchReferee:
+        return None
+    return referee if referee and referee.version == rules.version else None
