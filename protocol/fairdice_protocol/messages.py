@@ -95,10 +95,14 @@ class Presence(Message, frozen=True):
 
 
 class Time(Message, frozen=True):
-    """The house's clock, for a connection that asked with `?notices=time`. While `stopped`, no seat is charged."""
+    """The house's clock, for a connection that asked with `?notices=time`. While `stopped`, no seat is charged.
+
+    `start_by` is given while a site's table waits for its players, which it does until then.
+    """
 
     at: Instant
     stopped: bool = False
+    start_by: Instant | None = None
 
 
 class Tag(Message, frozen=True):

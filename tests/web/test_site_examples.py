@@ -83,7 +83,7 @@ async def test_the_tutorial_ends_at_a_reported_result(device, tmp_path):
         with work.terminal(block(TUTORIAL, "sh", "python my_site.py")) as printed:
             await work.site_is_up()
             ada = await device(f"{work.site}/match/1?player=ada", work.house, **PHONE)
-            await ada.wait_for_selector(".board")
+            await expect(ada.locator(".start")).to_contain_text("If Bo has not come by")
             bo = await device(f"{work.site}/match/1?player=bo", work.house, **PHONE)
             for page in (ada, bo):
                 await page.evaluate(AUTOPLAY)
@@ -101,12 +101,12 @@ async def test_the_clubs_ladder_is_played_through(device, tmp_path):
             await work.site_is_up()
             bo = await device(f"{work.site}/?member=bo", work.house, **PHONE)
             await bo.get_by_text("Challenge").click()
-            await bo.wait_for_selector(".board")
+            await expect(bo.locator(".start h2")).to_have_text("Waiting for Ada…")
             await assert_accessible(bo)
             cem = await device(f"{work.site}/?member=cem", work.house)
             assert not await cem.get_by_text("Challenge").count()  # Bo is busy.
             await cem.get_by_text("Watch").first.click()
-            await cem.wait_for_selector(".board")
+            await expect(cem.locator(".start h2")).to_have_text("Waiting for Ada…")
             ada = await device(f"{work.site}/?member=ada", work.house, **PHONE)
             await ada.get_by_text("Play").click()
             for page in (ada, bo):
@@ -120,7 +120,7 @@ async def test_the_clubs_ladder_is_played_through(device, tmp_path):
 
             # Whatever the dice did there, a rung changes hands here.
             await cem.get_by_text("Challenge").click()
-            await cem.wait_for_selector(".board")
+            await cem.wait_for_selector(".start")
             defender = {"Ada": ada, "Bo": bo}[loser]
             await defender.click("h1 a")
             await defender.get_by_text("Play").click()

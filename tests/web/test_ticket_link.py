@@ -1,11 +1,15 @@
 """HOUSE/#ticket=JWT, on the house's own pages."""
 
+import asyncio
 import re
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.async_api import expect
 
+import fairdice_client as fairdice
+from fairdice_client.site import Site
 from fairdice_web.site import pages
 from tests.support.browsing import AUTOPLAY, assert_accessible
 from tests.support.network import SECRET, Embedded, ticket
@@ -81,6 +85,28 @@ async def test_a_ticket_that_is_refused_leaves_the_address_bar_too(site, device)
             await page.goto(link)
         await expect(page.locator("[data-problem=bad_ticket]")).to_contain_text(detail)
         assert page.url == f"{site.url}/#" and not await page.locator("main a").count()
+
+
+async def test_a_table_that_the_site_opened_waits_with_its_clocks_still(site, device):
+    back_end = Site(site.url, "https://site.test", SECRET)
+    link = f"{site.url}/#ticket={back_end.ticket('final', 'bo')}"
+    bo = await device(link, timezone_id="UTC")
+    await expect(bo.locator("[data-problem=unknown_table]")).to_contain_text("has not been opened")
+
+    start_by = (datetime.now(UTC) + timedelta(days=2)).replace(hour=20, minute=30)
+    terms = {"names": ["Ada", "Bo"], "settings": QUICK, "start_by": start_by}
+    await asyncio.to_thread(back_end.open, "final", ["ada", "bo"], **terms)
+    await bo.reload()
+    due = rf"If Ada has not come by {start_by:%b} {start_by.day}, {start_by.year}\D+8:30\sPM, Ada forfeits"
+    await expect(bo.locator(".start")).to_contain_text(re.compile(due))
+    await expect(bo.locator(".clock")).to_have_text(["2:00", "2:00"])
+    assert not await bo.locator(".on-turn").count()
+
+    async with fairdice.enter(site.url, back_end.ticket("final", "ada")):
+        await bo.wait_for_selector(".dice .die")
+    await expect(bo.locator(".away")).to_be_visible()  # Once it has begun, being away stops nothing.
+    await expect(bo.locator(".on-turn .clock:not(.held)")).to_be_visible()
+    assert not await bo.locator(".start").count()
 
 
 @pytest.mark.slow

@@ -112,7 +112,7 @@ class FairTime:
         if self._committer.failing:
             return Time(self._committer.committed_at, stopped=True)
         if room and room.dealer and self._now() < room.start_by:
-            return Time(room.dealer.state.now, stopped=True)
+            return Time(room.dealer.state.now, stopped=True, start_by=room.start_by)
         if room and room.dealer and room.cut_off:
             state = room.dealer.state
             if began := [room.cut_off[seat] for seat in state.waiting if seat in room.cut_off]:

@@ -60,6 +60,7 @@ export const isTime = exactly({
   type: oneOf("time"),
   at: isInstant,
   stopped: absentOr(isFlag),
+  startBy: absentOr(orNull(isInstant)),
 });
 export const isTag = exactly({
   type: oneOf("tag"),
