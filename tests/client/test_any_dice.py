@@ -170,7 +170,7 @@ async def test_false_faces_that_are_never_shown_are_caught_at_the_reveal(cli, tm
             assert cli("verify", file, "--witness", witness, "--json").json["errorCode"] == "false_faces"
 
 
-async def test_yacht_plays_under_both_schemes_beside_a_referee_that_raises(tmp_path, cli, monkeypatch):
+async def test_yacht_plays_under_both_schemes_beside_a_referee_that_raises(tmp_path, cli, monkeypatch, caplog):
     monkeypatch.setattr(installed, "_loaded", {})
     referee, bot = yacht()
     register("yacht", referee)
@@ -191,7 +191,7 @@ async def test_yacht_plays_under_both_schemes_beside_a_referee_that_raises(tmp_p
             await code_of(fairdice.create(house.url, Settings(rules=PluginRules(name="pig"))).__aenter__())
             == "unknown_referee"
         )
-    assert one == other == "failed"
+    assert one == other == "failed" and "KeyError: 'a bug'" in caplog.text
     for result in results:
         assert result.verdict is Verdict.VERIFIED and result.table.closed.reason == "played"
         assert result.table.score == tuple(sum(card.values()) for card in result.table.plugin.cards)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 import re
 from contextlib import AsyncExitStack, suppress
 
@@ -9,8 +10,12 @@ import pytest
 from playwright.async_api import expect
 
 import fairdice_client as fairdice
-from fairdice_client import DiceRules, FairdiceError, PluginRules, Settings
+from fairdice_client import DiceRules, FairdiceError, PluginRules, Settings, Timing
 from fairdice_client.bots.bot import Bot
+from fairdice_protocol.log.errors import RuleError
+from fairdice_protocol.table.commands import Move, Pass, Roll, Show, State, Stop
+from fairdice_protocol.table.events import Result
+from fairdice_protocol.table.record import find_gap
 from fairdice_protocol.table.referees import installed
 from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS
@@ -20,6 +25,7 @@ from tests.support.needs import ROOT
 from tests.support.network import Embedded, eventually
 from tests.support.promises import ANY_DICE_PROMISES
 from tests.support.referees import Pig
+from tests.support.tables import Bench
 from tests.web.node import in_node
 
 # Plays as the Python bot does. Each table is [address, settings], and the answers are by table.
@@ -113,3 +119,53 @@ async def test_the_pages_list_other_dice_and_leave_other_games_to_their_programs
         for link in (seat.invitation, f"{site.url}/#watch={seat.table.id}"):
             await (await device(link)).wait_for_selector("[data-problem=own_program]")
         assert len(seat.table.players) == 1
+
+
+def random_table(seed):
+    """Any seat tries any command at any time, and the table ends at its very deadline if it gets that far."""
+    chance = random.Random(seed)
+    scheme, turns = chance.choice(["sealed", "blind"]), chance.choice(["alternate", "either", "held", "held", "host"])
+    private = scheme == "sealed" and turns != "host"
+    results = chance.random() < 0.8
+    rules = DiceRules(turns=turns, games=3, dice="2d6+1d20", moves=True, results=results, private=private)
+    rules = PluginRules(name="pig", games=2, options=4) if seed % 5 == 0 else rules
+    timing = Timing(delay_ms=5000, reserve_ms=2000)
+    bench = Bench(seed, scheme="sealed" if turns == "host" else scheme, rules=rules, timing=timing)
+    table = bench.table
+    for _ in range(120):
+        if bench.give_all().table.closed or bench.now >= table.deadline:
+            break
+        bench.now += chance.randrange(300)
+        seat, length = chance.choice([0, 1, None]), len(table.log.events)
+        has_link = table.settings.scheme == "blind" and table.waiting == (seat,)
+        sides = chance.choice([None, (6, 6), (20,), (20, 20)])
+        roll = Roll, "turn", bench.owed(seat).link if has_link else None, sides, chance.random() < 0.3
+        state = State, Result(chance.choice([0, 0, 0, None]), (3, -1))
+        others = [(Pass,), (Move, "hold"), (Move, {"é": [True]}), (Show, chance.randrange(3))]
+        try:
+            bench.send(seat, *chance.choice([roll] * 8 + others * 3 + [state, state, (Stop,)]))
+        except RuleError:
+            assert len(table.log.events) == length
+    if not bench.give_all().table.closed:
+        bench.dealer.halt("deadline", table.deadline)
+    return bench
+
+
+def test_both_checkers_follow_random_tables_to_the_same_end(monkeypatch):
+    monkeypatch.setattr(installed, "_loaded", {"pig": Pig})
+    benches = [random_table(seed) for seed in range(40)]
+    body = """Promise.all(given.map(async (record) => {
+        const { finding, table } = await m.verify(record);
+        return [finding?.code ?? null, table?.left, table?.games.map((game) => table.proof(game))];
+    }))"""
+    answers = in_node("fairdice.js", body, [bench.record().to_json().decode() for bench in benches])
+    for seed, (bench, answer) in enumerate(zip(benches, answers, strict=True)):
+        table = bench.audited()
+        assert find_gap(table) is None and table.clock.left == bench.table.clock.left
+        assert answer == [
+            None if seed % 5 else "rules_unchecked",
+            table.clock.left,
+            [one.proof() for one in table.games],
+        ]
+    endings = {game.ended.reason for bench in benches for game in bench.table.games}
+    assert endings >= {"stated", "disputed", "stopped", "played", "timeout"}

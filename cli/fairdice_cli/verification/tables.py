@@ -3,7 +3,7 @@
 from fairdice_protocol.log.record import Record
 from fairdice_protocol.table.record import find_gap, forfeit_winner
 from fairdice_protocol.table.referees.backgammon import Backgammon
-from fairdice_protocol.table.settings import PluginRules
+from fairdice_protocol.table.settings import DiceRules, PluginRules
 from fairdice_protocol.table.state import Table
 from fairdice_protocol.verdict import Verdict
 
@@ -50,7 +50,7 @@ def _verified(table: Table, anchors: Anchors) -> Report:
         report.proved.append(Sentence("plays_are_legal"))
     if rolls and isinstance(rules := table.settings.rules, PluginRules):
         report.proved.append(Sentence("moves_are_legal", name=rules.name, version=rules.version))
-    elif any(game.moves or game.statements for game in table.games):
+    if isinstance(table.settings.rules, DiceRules) and any(game.moves or game.statements for game in table.games):
         report.unproved.append(Sentence("unproved_own_rules"))
     anchors_used(report)
     for given, name, key in (

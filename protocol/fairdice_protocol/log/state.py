@@ -69,6 +69,11 @@ class LogState(ABC):
         return self.over
 
     @property
+    def failure(self) -> Exception | None:
+        """What a plug-in's code raised while it kept this log's rules."""
+        return None
+
+    @property
     @abstractmethod
     def people(self) -> Sequence[Person]:
         """Who is seated, in seat order."""

@@ -21,6 +21,7 @@ from .game import Game
 from .guidance import Guide, guidance
 from .looking import Look, Told
 from .referees.supervised import Supervised
+from .schemes.sealed import SealedScheme
 from .settings import Settings
 from .state import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, SEATING, SIGNING, STARTING, Table
 from .tally import Tally
@@ -90,8 +91,11 @@ class Dealer(LogDealer[Table]):
     def work_ahead(self) -> None:
         super().work_ahead()
         if self.state.games:
-            self._tally = self._tally_of(self.state.game)
-            self._tally.catch_up()
+            game, private = self.state.game, None
+            if isinstance(game.scheme, SealedScheme) and not game.ended:
+                private = game.scheme.open_private(self.secrets["house"], game.rolls)
+            self._tally = self._tally_of(game)
+            self._tally.catch_up(private)
 
     def answer(self, seat: int, question: Question) -> Message | None:
         if isinstance(question, Look):

@@ -136,6 +136,10 @@ class Table(LogState):
         return self.referee.plugin if isinstance(self.referee, Supervised) else None
 
     @property
+    def failure(self) -> Exception | None:
+        return self.referee.error if isinstance(self.referee, Supervised) else None
+
+    @property
     def now(self) -> int:
         return self.clock.now
 

@@ -1,13 +1,15 @@
 """What the house stores when a game is revealed: its proof, and its dice for the public counters."""
 
 from collections import Counter
-from itertools import chain, takewhile
+from collections.abc import Mapping
+from itertools import chain
 from operator import attrgetter
 
 import msgspec
 
 from ..dice.sides import TWO_D6, Faces
 from ..log.wire import encode
+from .events import Rolled
 from .game import Game, listed
 
 
@@ -24,11 +26,13 @@ class Tally:
         self._faces = Counter[tuple[int, int]]()  # Each die of the other rolls, by sides and face.
         self._with_sides = False
 
-    def catch_up(self) -> None:
-        """As far as the first roll that is still private."""
+    def catch_up(self, private: Mapping[int, Rolled] | None = None) -> None:
+        """Until the game has ended, `private` must have each private roll with its faces."""
         if self._with_sides != self.game.has_other_dice:  # The proof has become one of version 2.
             self._with_sides, self._done, self._listed, self._pairs = True, 0, [], Counter()
-        if rolls := list(takewhile(attrgetter("dice"), self.game.rolls[self._done :])):
+        if rolls := self.game.rolls[self._done :]:
+            if private:
+                rolls = [private.get(roll.index, roll) for roll in rolls]
             self._done += len(rolls)
             self._listed.append(listed(rolls, self._with_sides)[1:-1])
             if self._with_sides:

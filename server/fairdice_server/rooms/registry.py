@@ -156,6 +156,8 @@ class Rooms:
     def retire(self, table_id: str) -> None:
         """The log's last event is stored."""
         if room := self.live.pop(table_id, None):
+            if room.dealer and (failure := room.dealer.state.failure):
+                logger.error("a plug-in's referee raised an error, which has ended its table", exc_info=failure)
             room.dealer = None
             self._closed[table_id] = room
 

@@ -168,6 +168,7 @@ def test_private_faces_are_told_to_their_roller_alone_until_shown_or_revealed():
         with pytest.raises(RuleError, match="no such private roll"):
             bench.dealer.answer(seat, look)
     bench.dealer.work_ahead()
+    assert [one.dice for one in bench.table.game.rolls] == [(), ()]
     bench.send(0, Show, 1)
     assert bench.events()[-1].dice == told[1] and bench.dealer.answer(0, Look(1, 1)) is None
     assert refusal(bench, 0, Show, 1) == refusal(bench, 0, Show, 2) == "out_of_turn"

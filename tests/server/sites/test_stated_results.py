@@ -1,10 +1,11 @@
 import asyncio
+import json
 
 import pytest
 
 import fairdice_client as fairdice
 from fairdice_client import Refused, Verdict
-from tests.support.network import SECRET, Embedded
+from tests.support.network import SECRET, Embedded, get
 from tests.support.sites import HOSTED, ISSUER, BackEnd
 
 
@@ -51,3 +52,18 @@ async def test_a_dispute_is_reported_with_both_statements(back_end):
     assert (summary.reason, summary.winner, summary.score) == ("disputed", None, (0, 0))
     said = [(one.by, one.winner, one.score) for one in summary.games[0].statements]
     assert said == [("ada", "ada", (2, 1)), ("bo", "bo", (1, 2))]
+
+
+async def test_no_reply_holds_a_private_face_before_the_reveal(back_end):
+    url, site = back_end
+    await site.open("bluff", ["ada", "bo"], settings={"rules": {"referee": "dice", "dice": "9d256", "private": True}})
+    async with fairdice.enter(url, site.ticket("bluff", "ada")) as ada, fairdice.enter(url, site.ticket("bluff", "bo")):
+        faces = json.dumps((await ada.roll(private=True)).dice, separators=(",", ":")).encode()
+        headers = {"Authorization": f"Bearer {site.site.token()}"}
+        paths = "tables", "results", "tables/bluff", "tables/bluff/record"
+        replies = [await get(f"{url}/api/{path}", headers) for path in paths]
+        assert [reply[0] for reply in replies] == [200, 200, 200, 409] and not any(faces in one[1] for one in replies)
+        with pytest.raises(Refused, match="host"):
+            await site.roll("bluff", 0)
+        await site.end("bluff")
+        assert faces in (await get(f"{url}/proofs/{ada.game.id}.proof.json"))[1]

@@ -29,6 +29,7 @@ class SealedScheme(Scheme):
         self._seed: str | None = None
         self._roller: Roller | None = None
         self._private: list[int] = []  # The numbers of the private rolls.
+        self._opened: dict[int, Rolled] = {}
 
     def apply(self, event: Event) -> None:
         match event:
@@ -67,13 +68,18 @@ class SealedScheme(Scheme):
             raise RuleError(Code.NOT_REVEALED, "the game ended without its seed")
         if sealed.seal(self.terms, bytes.fromhex(seed)) != self.seal:
             raise RuleError(Code.COMMITMENT_MISMATCH, "the revealed seed is not the one that was sealed")
-        if rolls and (audit or self._private):
-            roller = self._roller_for(bytes.fromhex(seed))
-            if audit:
-                _check_rolls([roll for roll in rolls if roll.dice], roller)
-            for roll in map(rolls.__getitem__, self._private):
-                rolls[roll.index] = replace(roll, dice=roller.roll(roll.index, roll.sides))
+        if rolls and audit:
+            _check_rolls([roll for roll in rolls if roll.dice], self._roller_for(bytes.fromhex(seed)))
+        for index, roll in self.open_private(bytes.fromhex(seed), rolls).items():
+            rolls[index] = roll
         self._seed = seed
+
+    def open_private(self, seed: bytes, rolls: list[Rolled]) -> dict[int, Rolled]:
+        """Each private roll with its faces, by number. The house works ahead on these, so that a reveal is quick."""
+        if unopened := self._private[len(self._opened) :]:
+            roller = self._roller_for(seed)
+            self._opened |= {n: replace(rolls[n], dice=roller.roll(n, rolls[n].sides)) for n in unopened}
+        return self._opened
 
     def proof_fields(self, any_dice: bool) -> tuple[dict[str, Any], dict[str, Any]]:
         version = {"format": sealed.ANY_DICE_FORMAT} if any_dice else {"version": 1}
