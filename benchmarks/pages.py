@@ -1,5 +1,6 @@
 """The pages in headless Chromium, on loopback and over a link with a round trip of 100 ms."""
 
+import secrets
 import shutil
 import statistics
 import tempfile
@@ -7,6 +8,8 @@ import uuid
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
+
+from fairdice_client.site import Site
 
 from .files import write_proof
 from .server import house
@@ -19,6 +22,9 @@ _LOADED = """() => {
 _NOTE_WHEN_START_WORKS = """new MutationObserver(() => {
     if (document.querySelector("form button.primary:enabled")) window.startWorks ??= performance.now();
 }).observe(document, {childList: true, subtree: true, attributes: true});"""
+_NOTE_WHEN_BOARD_SHOWS = """addEventListener("fairdice-change", ({target}) => {
+    if (target.shadowRoot.querySelector(".board")) window.boardShows ??= performance.now();
+});"""
 _TIME_THE_CHECK = """() => {
     let began, last = performance.now(), longest = 0;
     addEventListener("change", () => { began = last = performance.now(); longest = 0; }, true);
@@ -46,8 +52,25 @@ def until_start_works(browser: Browser, url: str) -> list[float]:
         for _ in range(2):
             with context.new_page() as page:
                 page.goto(url)
-                times.append(page.wait_for_function("window.startWorks").json_value())
+                times.append(page.wait_for_function("() => window.startWorks").json_value())
         return times
+
+
+def until_a_ticket_shows_the_board(browser: Browser) -> float:
+    """Milliseconds over the slow link, with an empty cache."""
+    terms = {"players": ["ada", "bo"], "settings": {"rules": {"referee": "backgammon", "matchLength": 5}}}
+    times: list[float] = []
+    with tempfile.NamedTemporaryFile() as key:
+        Path(key.name).write_text(secret := secrets.token_hex(32))
+        with house("--ticket-secret", key.name) as (url, _), slow_link(url) as distant:
+            for table in range(5):
+                ticket = Site(url, "benchmark", secret).ticket(table, "ada", role="seat", **terms)
+                with browser.new_context() as context:
+                    context.add_init_script(_NOTE_WHEN_BOARD_SHOWS)
+                    page = context.new_page()
+                    page.goto(f"{distant}/#ticket={ticket}")
+                    times.append(page.wait_for_function("() => window.boardShows").json_value())
+    return statistics.median(times)
 
 
 def check(browser: Browser, url: str, proof: Path) -> list[float]:
@@ -75,6 +98,7 @@ def main() -> None:
             visits = (until_start_works(browser, distant) for _ in range(5))
             first, second = map(statistics.median, zip(*visits, strict=True))
         print(f"/ at 100 ms, until Start works: {first:.0f} ms with an empty cache, {second:.0f} ms on a second visit")
+        print(f"/#ticket= at 100 ms, until the board shows: {until_a_ticket_shows_the_board(browser):.0f} ms")
         for rolls in (60, 100_000):
             proof = write_proof(Path(folder, "proof.json"), rolls, [uuid.uuid4(), uuid.uuid4()])
             ms, pause = map(statistics.median, zip(*(check(browser, url, proof) for _ in range(5)), strict=True))

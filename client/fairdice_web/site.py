@@ -56,6 +56,7 @@ def board_script() -> str:
 def generated_modules(without: str = "") -> dict[Path, str]:
     """The source of the modules that hold the strings, less one screen's, and the board's styles."""
     style = "".join((STATIC / f"styles/{name}.css").read_text(encoding="utf-8") for name in _BOARD_SHEETS)
+    style = re.sub(r"/\*.*?\*/|\n *", " ", style, flags=re.DOTALL)  # Comments and line breaks.
     # A rem would follow the font size of the site's page, even inside a shadow root.
     style = re.sub(r"([\d.]+)rem\b", lambda size: f"{float(size[1]) * 16:g}px", style)
     return {
