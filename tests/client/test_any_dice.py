@@ -99,7 +99,7 @@ async def test_no_frame_or_reply_holds_a_private_face_early(house, monkeypatch, 
             cup = await first.roll(private=True)
             await first.pass_turn()
             assert (await second.expect(0)).dice == ()
-            second.reconnect()
+            await house.restart()
             assert await code_of(second.show(0)) == "out_of_turn"
             await second.pass_turn()
             await spectator.until(lambda: len(spectator.table.log.events) == len(second.table.log.events))
@@ -186,6 +186,8 @@ async def test_yacht_plays_under_both_schemes_beside_a_referee_that_raises(tmp_p
         Embedded(tmp_path / "house", referees=("yacht", "crashing")) as house,
         two_seats(house.url, Settings(rules=PluginRules(name="crashing"))) as seats,
     ):
+        await seats[0].until(lambda: seats[0].game and seats[0].game.rolls)
+        await house.restart()
         *results, one, other = await asyncio.gather(*(bot.duel(house.url, one) for one in SCHEMES), *map(crash, seats))
         assert (
             await code_of(fairdice.create(house.url, Settings(rules=PluginRules(name="pig"))).__aenter__())
