@@ -95,7 +95,7 @@ class Committer:
         self._work.set()
         if (
             self._is_storing and self._was_slow
-        ):  # Decided now, it is ready for the moment that a slow disk is free again.
+        ):  # Decided now, it is ready the moment that the disk is free.
             asyncio.get_running_loop().call_later(_SLOW_SECONDS, self._prepare)
 
     def heartbeat(self) -> None:
