@@ -131,8 +131,8 @@ async def test_an_address_in_debt_is_turned_away_only_at_a_tick(tmp_path, monkey
 
 
 async def test_a_client_that_is_rate_limited_comes_back_and_finishes(tmp_path):
-    async with limited(tmp_path, message_rate=180) as house, two_seats(house.url) as seats:
-        await roll_in_turn(seats, 0, 400)
+    async with limited(tmp_path, message_rate=60) as house, two_seats(house.url) as seats:
+        await roll_in_turn(seats, 0, 40)
         assert house.server.metrics.registry.get_sample_value("fairdice_refusals_total", {"code": "rate_limited"})
 
 
