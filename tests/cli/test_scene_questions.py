@@ -24,7 +24,7 @@ def test_nothing_is_published_until_the_game_master_agrees(served, cli):
     )
 
     status, shown = at_a_terminal("close", roll, answer="\n")
-    assert status == 2 and "= 7  (Trap)" in shown and "Door" not in shown and "stay withheld: 2" in shown
+    assert status == 2 and "= 7 [1]  (Trap)" in shown and "Door" not in shown and "stay withheld: 2" in shown
     assert "Revealed" not in cli("scene", "log").out
 
     status, shown = at_a_terminal("reveal", roll, answer="y\n")

@@ -273,7 +273,7 @@ def test_the_command(served, cli, tmp_path):
     scene("muster", tmp_path / "party")
     scene("join", invitation, "--as", "Ada")
     assert "--scene or --as" in scene("roll", "d20", status=2).text
-    assert re.search(r"Ada rolls d20 = (\d+) \[\1\]", scene("roll", "d20", "--as", "Ada").out)
+    assert re.search(r"Ada rolls 1d20 = (\d+) \[\1\]", scene("roll", "d20", "--as", "Ada").out)
     assert "Bridge?" in scene("show", "--as", "GM").out and "Bridge?" not in scene("show", "--as", "Ada").out
     scene("declare", "Mara", "I strike", "--spell", "Bolt", "2d6", "--as", "Ada")
     assert "Mara's d20s" in scene("lock", "--as", "GM").out

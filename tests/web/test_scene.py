@@ -24,13 +24,13 @@ MARKUP = "<img src=x onerror=alert(1)>"
 async def test_a_game_master_hides_sees_again_reveals_and_closes(stage, device, cli, tmp_path):
     master, invitation = await found(device, stage.url)
     player = await join(device, invitation, MARKUP)
-    await roll(master, "hide", "2d6?")
-    await expect(master.locator("[data-refusal]")).to_contain_text("at character 4")
+    await roll(master, "hide", "1/0")
+    await expect(master.locator("[data-refusal]")).to_contain_text("division by zero")
     await roll(master, "hide", "1d6+4000", MARKUP)
     await roll(master, "hide", "d20adv", "The butler")
     await master.click("[data-mode=throw]")
     await press(master, "throw")
-    await expect(player.locator("[data-roll=open] > div > span").first).to_have_text("d20")
+    await expect(player.locator("[data-roll=open] > div > span").first).to_have_text("1d20")
     await roll(player, "throw", "999999999*999999999")
     await expect(master.locator("[data-roll=open] .total").last).to_have_text("999999998000000001")
     await expect(master.locator("[data-member] > div").last).to_have_text(f"1 {MARKUP}here")
@@ -74,7 +74,7 @@ async def test_a_game_master_hides_sees_again_reveals_and_closes(stage, device, 
     for file in (record, journal):
         await master.set_input_files("input[type=file]", file)
         await expect(master.locator("[data-verdict=incomplete]")).to_contain_text("Checked in part")
-        await expect(master.locator(".skipped").first).to_contain_text("dice notation")
+        await expect(master.locator(".skipped").first).to_contain_text("each total is right")
 
 
 async def test_a_player_declares_and_checks_a_round_that_python_runs(stage, device, cli, tmp_path):

@@ -9,6 +9,7 @@ import msgspec
 
 from fairdice_client import Member, Spell
 from fairdice_protocol.scene.events import Dropped, Landed
+from fairdice_protocol.tabletop.notation.wording import understand
 from fairdice_protocol.text import printable
 from fairdice_protocol.verdict import Verdict
 
@@ -61,11 +62,13 @@ class Actions:
         options = self._options
         thrown = await self._member.throw(options.expression, context=options.context, rounding=options.rounding)
         self._say(thrown, event_lines(thrown, self._scene))
+        self._explain_dice()
 
     async def hide(self) -> None:
         given = {name: getattr(self._options, name) for name in ("context", "roller", "rounding")}
         opening = await self._member.hide(self._options.expression, **given)
         self._say(opening, [f"Hidden: {roll_line(opening)}"])
+        self._explain_dice()
 
     async def show(self) -> None:
         rolls = self._rolls() or self._scene.journal.withheld
@@ -128,6 +131,13 @@ class Actions:
         paths = list(map(str, result.save(self._options.folder)))
         self._say({"verdict": str(result.verdict), "files": paths}, [*paths, str(result)])
         return result.verdict
+
+    def _explain_dice(self) -> None:
+        """Only where they may not mean what their writer expects."""
+        dice = understand(self._options.expression)
+        if (notes := dice.notes()) and not self._options.json:
+            question = [f"Did you mean {dice.suggestion}?"] if dice.suggestion else []
+            print(*map(printable, [*dice.meanings(), *notes, *question]), sep="\n", file=sys.stderr)
 
     def _rolls(self) -> list[str]:
         return find_rolls(self._scene, self._options.rolls)

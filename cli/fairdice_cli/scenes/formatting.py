@@ -8,14 +8,17 @@ from fairdice_protocol.scene import events
 from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.tabletop.hidden.entries import Json
 from fairdice_protocol.tabletop.narration.claims import Turn
+from fairdice_protocol.tabletop.notation.faces import faces_text, replayed
+from fairdice_protocol.tabletop.notation.results import totals_of
 from fairdice_protocol.tabletop.rounds.sheets import Sheets
 
 SHORT_ID = 8
 
 
 def roll_line(opening: Json) -> str:
-    totals = ", ".join(str(item["total"]) for item in opening["result"])
-    return f"{opening['roll'][:SHORT_ID]}  {opening['expression']} = {totals}{_aside(opening['context'])}"
+    totals = ", ".join(map(str, totals_of(opening["result"])))
+    faces = faces_text(opening["result"])
+    return f"{opening['roll'][:SHORT_ID]}  {opening['expression']} = {totals} {faces}{_aside(opening['context'])}"
 
 
 def turn_lines(turn: Turn, sheets: Sheets) -> Iterator[str]:
@@ -52,8 +55,9 @@ def event_lines(event: Event, scene: Scene) -> Iterator[str]:
         case events.Hid():
             yield f"{event.roller or who} rolls out of sight: {json.loads(event.entry)['roll'][:SHORT_ID]}"
         case events.Thrown():
-            totals, faces = (", ".join(map(str, numbers)) for numbers in (event.totals, event.faces))
-            yield f"{who} rolls {event.expression} = {totals} [{faces}]{_aside(event.context)}"
+            totals = ", ".join(map(str, event.totals))
+            faces = faces_text(replayed(event.expression, event.faces, event.rounding))
+            yield f"{who} rolls {event.expression} = {totals} {faces}{_aside(event.context)}"
         case events.Revealed():
             yield f"Revealed: {roll_line(json.loads(event.entry)['opening'])}"
         case events.Mustered():

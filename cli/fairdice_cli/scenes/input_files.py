@@ -1,17 +1,21 @@
 """The files that a game master writes."""
 
+from collections.abc import Callable
+from typing import Any
+
 import msgspec
 
 from fairdice_client import Claims, Sheets
 from fairdice_protocol.log.wire import in_words
 from fairdice_protocol.scene.round import Round
+from fairdice_protocol.tabletop.rounds.sheets import with_sheet_dice
 
 from ..arguments import Failure
 from ..files import read_small_json
 
 
 def read_sheets(path: str) -> Sheets:
-    return _read(path, Sheets)
+    return _read(path, Sheets, with_sheet_dice)
 
 
 def read_claims(path: str, locked: Round | None, *, salvage: bool) -> Claims:
@@ -32,8 +36,9 @@ def read_claims(path: str, locked: Round | None, *, salvage: bool) -> Claims:
     return claims
 
 
-def _read[T](path: str, kind: type[T]) -> T:
+def _read[T](path: str, kind: type[T], respell: Callable[[Any], Any] = lambda document: document) -> T:
+    document = read_small_json(path)
     try:
-        return msgspec.convert(read_small_json(path), kind)
-    except (msgspec.ValidationError, UnicodeError) as error:
+        return msgspec.convert(respell(document), kind)
+    except (ValueError, RecursionError) as error:
         raise Failure(f"{path} does not hold {kind.__name__.lower()}: {in_words(error)}") from None

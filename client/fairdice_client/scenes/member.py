@@ -13,11 +13,11 @@ from fairdice_protocol.scene.round import Round
 from fairdice_protocol.scene.state import BEST_EFFORT_MS, MASTER
 from fairdice_protocol.table.invitation import SceneInvitation, SeatLink, invitation_for
 from fairdice_protocol.tabletop.hidden.entries import Json
-from fairdice_protocol.tabletop.hidden.openings import canonical
 from fairdice_protocol.tabletop.narration.claims import Claims, Turn
 from fairdice_protocol.tabletop.narration.correcting import correct
 from fairdice_protocol.tabletop.narration.notes import notes
 from fairdice_protocol.tabletop.notation.arithmetic import DEFAULT_ROUNDING
+from fairdice_protocol.tabletop.notation.wording import understand
 from fairdice_protocol.tabletop.rounds.making import SealedRound
 from fairdice_protocol.tabletop.rounds.sheets import Declaration, Sheets, Spell
 
@@ -74,8 +74,9 @@ class Member(SceneFollower):
     async def throw(
         self, expression: str, *, context: str | None = None, rounding: str = DEFAULT_ROUNDING
     ) -> events.Thrown:
-        """Rolls in the open."""
-        canonical(expression)
+        """Rolls in the open. The dice may be in words, and any other words join `context`."""
+        dice = understand(expression)
+        expression, context = dice.expression, dice.context(context)
         event = await self._do(lambda step: commands.Throw(step, _UNDRAWN, expression, rounding, context))
         assert isinstance(event, events.Thrown)
         return event
@@ -89,7 +90,8 @@ class Member(SceneFollower):
         rounding: str = DEFAULT_ROUNDING,
     ) -> Json:
         """Rolls out of sight, and gives the opening. `roller` is public; `context` is hidden with the result."""
-        canonical(expression)
+        dice = understand(expression)
+        expression, context = dice.expression, dice.context(context)
         event = await self._do(lambda step: commands.Hide(step, _UNDRAWN, expression, rounding, context, roller))
         assert isinstance(event, events.Hid)
         return await self.show(

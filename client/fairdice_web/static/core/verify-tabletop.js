@@ -9,6 +9,7 @@ import { depthOf } from "./scene/depth.js";
 import { readSceneEvent } from "./scene/events.js";
 import { Scene } from "./scene/state.js";
 import { parsed } from "./shapes.js";
+import { depthOfFaces } from "./tabletop/faces.js";
 import { checkJournal } from "./tabletop/journal.js";
 import { checkRound } from "./tabletop/round.js";
 import { continueWitnesses } from "./verify-witnesses.js";
@@ -28,13 +29,19 @@ export async function checkTabletop(kind, ...inputs) {
 /** @type {Check} */
 async function journal(text, document, checks, { seal, progress }) {
   if (seal) throw unreadable("invalid_arguments", "journal_has_no_seal");
-  const { entries, rolls, withheld } = await checks.blaming(
+  const {
+    entries,
+    revealed: openings,
+    withheld,
+  } = await checks.blaming(
     (code) => (code.endsWith("-opening") ? "check_journal_openings" : "check_journal_chain"),
     () => checkJournal(text, document, progress),
   );
-  const revealed = rolls.size - withheld.length;
-  checks.pass(...keysThatHold({ check_journal_chain: entries.length, check_journal_openings: revealed }));
-  checks.expect({ left_notation: revealed, left_withheld: withheld.length, left_journal_alone: true });
+  const [revealed, faces] = [openings.length, depthOfFaces(openings)];
+  checks.pass(
+    ...keysThatHold({ check_journal_chain: entries.length, check_journal_openings: revealed, ...faces.passed }),
+  );
+  checks.expect({ left_notation: revealed, ...faces.left, left_withheld: withheld.length, left_journal_alone: true });
   return { withheld: withheld.length };
 }
 

@@ -8,16 +8,19 @@ export function depthOf({ journal, rolls, rounds, log }) {
   const revealed = journal.rolls.size - journal.withheld.length;
   const landed = rounds.some((round) => round.manifest);
   const veiled = rounds.some((round) => round.veiled.length);
+  const faces = rolls.depthOfFaces;
   const passed = {
     check_scene_order: true,
     check_signatures: endsSigned(log),
     check_journal_chain: journal.entries.length,
     check_journal_openings: revealed,
     check_promises: revealed + rolls.thrown.length,
+    ...faces.passed,
     check_scene_rounds: landed,
   };
   const left = {
     left_notation: revealed + rolls.thrown.length,
+    ...faces.left,
     left_withheld: journal.withheld.length,
     left_secret: veiled,
     left_d20s: veiled,

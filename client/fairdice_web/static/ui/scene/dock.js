@@ -3,6 +3,7 @@
 import { MASTER } from "../../core/scene/state.js";
 import { button, field, html, update } from "../dom.js";
 import { say } from "../language.js";
+import { DiceEntry } from "./dice-entry.js";
 import { form } from "./form.js";
 import { roundPrompt } from "./round-panel.js";
 
@@ -44,20 +45,14 @@ export class Dock {
 
   /** @param {How} how */
   #rollForm(how) {
-    const roll = async (/** @type {Record<string, string>} */ { expression, context }) => {
-      await this.#member[how](expression, context);
-      /** @type {HTMLInputElement} */ (label.lastElementChild).value = ""; // It was for that roll.
-    };
-    const dice = field(say("label_expression"), {
-      name: "expression",
-      required: true,
-      value: "d20",
-      spellcheck: "false",
-      autocapitalize: "off",
-      enterkeyhint: "send",
-    });
+    const dice = new DiceEntry({ secret: how === "hide" });
+    const roll = (/** @type {Record<string, string>} */ { context }) =>
+      dice.submit(async (expression, words) => {
+        await this.#member[how](expression, [context, words].filter(Boolean).join(", "));
+        /** @type {HTMLInputElement} */ (label.lastElementChild).value = ""; // It was for that roll.
+      });
     const label = field(say(`label_context_${how}`), { name: "context", maxlength: 250, enterkeyhint: "send" });
     const send = html("button", { class: "primary", "data-action": how }, say(`do_${how}`));
-    return form({ class: "rolling", "data-form": how }, roll, dice, label, send);
+    return form({ class: "rolling", "data-form": how }, roll, dice.element, label, send);
   }
 }

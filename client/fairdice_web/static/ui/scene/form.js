@@ -3,6 +3,7 @@
 import { fill, html } from "../dom.js";
 import { openDialog } from "../frame.js";
 import { has, say } from "../language.js";
+import { respellSheetDice } from "./dice-field.js";
 
 /** @typedef {import("../dom.js").Attributes} Attributes */
 /** @typedef {import("../dom.js").Child} Child */
@@ -13,7 +14,7 @@ import { has, say } from "../language.js";
 export function form(attributes, submit, ...children) {
   const onsubmit = (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
-    attempt(element, () => submit(fieldsOf(element)));
+    attempt(element, async () => (await respellSheetDice(element)) && submit(fieldsOf(element)));
   };
   /** @type {HTMLFormElement} */
   const element = html("form", { ...attributes, onsubmit }, ...children);

@@ -4,6 +4,7 @@ import { MASTER } from "../../core/scene/state.js";
 import { totalsOf } from "../../core/tabletop/entries.js";
 import { html } from "../dom.js";
 import { say } from "../language.js";
+import { hiddenFaces, openFaces } from "./faces.js";
 import { actionButton } from "./form.js";
 import { described, isolated } from "./names.js";
 import { offerToReveal } from "./revealing.js";
@@ -11,12 +12,10 @@ import { offerToReveal } from "./revealing.js";
 /** @typedef {import("../../core/scene/member.js").Member} Member */
 /** @typedef {import("../../core/tabletop/entries.js").Fields} Fields */
 
-const FACES_SHOWN = 60;
-
 /** @param {import("../../core/shapes.js").Message} thrown one of `scene.rolls.thrown` */
-export function openRoll({ expression, context, faces, totals }) {
-  const dice = faces.slice(0, FACES_SHOWN).join(", ") + (faces.length > FACES_SHOWN ? ", …" : "");
-  return row("open", totals.join(", "), described(expression, context), html("small", {}, dice));
+export function openRoll(thrown) {
+  const { expression, context, totals } = thrown;
+  return row("open", totals.join(", "), described(expression, context), openFaces(thrown));
 }
 
 /** Where a roll was hidden. The game master sees it in full. @param {Member} member @param {string} id */
@@ -48,7 +47,7 @@ export function revealedRoll(opening, when) {
 
 /** @param {Fields} opening */
 function openingText(opening) {
-  return described(opening.get("expression"), opening.get("context"));
+  return html("div", {}, described(opening.get("expression"), opening.get("context")), hiddenFaces(opening));
 }
 
 /** @param {string} state @param {string} total @param {import("../dom.js").Child[]} parts */

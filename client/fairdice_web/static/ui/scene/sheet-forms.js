@@ -3,9 +3,10 @@
 import { randomHex } from "../../core/bytes.js";
 import { DEFAULTS } from "../../core/scene/sheets.js";
 import { MASTER } from "../../core/scene/state.js";
-import { isHero, isSpell } from "../../core/schema.js";
+import { isHero } from "../../core/schema.js";
 import { button, field, html } from "../dom.js";
 import { say } from "../language.js";
+import { DiceField } from "./dice-field.js";
 import { choice, fieldsOf, removable, tick } from "./form.js";
 import { memberName, playersOf } from "./names.js";
 
@@ -80,7 +81,7 @@ export function heroForm(scene, hero) {
         name: fields.name,
         seat: Number(fields.seat) || null,
         armour: Number(fields.armour),
-        weapon: sheetDice(fields.weapon),
+        weapon: fields.weapon,
       },
       modifiers: Object.fromEntries(rows.map(({ name, modifier }) => [name, Number(modifier)])),
       advantages: having("advantages"),
@@ -115,8 +116,8 @@ export function foeForm(foe) {
     ...{ ref: foe.ref ?? `foe-${randomHex(4)}`, name, armour: Number(armour), saves: Number(saves) },
     attacks: [...attacks.children].map(fieldsOf).map(({ bonus, damage, rider }) => ({
       bonus: Number(bonus),
-      damage: sheetDice(damage),
-      rider: sheetDice(rider) || null,
+      damage,
+      rider: rider || null,
     })),
   });
   return { elements, read };
@@ -124,13 +125,12 @@ export function foeForm(foe) {
 
 /** From the fields `spell` and `dice`, if either is filled in. @param {Fields} fields */
 export function spellIn({ spell, dice }) {
-  return spell || dice ? { name: spell, dice: sheetDice(dice) } : undefined;
+  return spell || dice ? { name: spell, dice } : undefined;
 }
 
 /** @param {string} label @param {string} name @param {string} [value] */
 export function diceField(label, name, value, required = false) {
-  const attributes = { name, value, required, spellcheck: "false", autocapitalize: "off" };
-  return checked(say(label), attributes, "sheet_dice_hint", (text) => isSpell({ name: "", dice: sheetDice(text) }));
+  return new DiceField(say(label), { name, value, required, sheet: true }).element;
 }
 
 /** @param {import("../dom.js").Child[]} fields */
@@ -141,11 +141,6 @@ export function pair(...fields) {
 /** @param {string} label @param {string} name @param {number | string} value @param {number} min @param {number} max */
 export function number(label, name, value, min, max, required = true) {
   return field(say(label), { type: "number", name, value, min, max, required });
-}
-
-/** Dice as a sheet spells them. @param {string} typed */
-function sheetDice(typed) {
-  return typed.toLowerCase().replace(/\s/g, "").replace(/[–—−]/g, "-").replace(/^d/, "1d");
 }
 
 /** A field that says in the page's own words what it expects.
