@@ -49,11 +49,13 @@ LAYERS = {
     "fairdice_web": ["bundling schema", "site"],
     "fairdice_client": [
         "errors address device options house_clock result",
-        "witness",
+        "witness program workers",
+        "engine",
         "checking",
         "following",
         "tickets requests spectator secret_keeper seat joining generic",
         "scenes bots site",
+        "arena review",
         "sync",
     ],
     "fairdice_server": [
@@ -68,9 +70,9 @@ LAYERS = {
     ],
     "fairdice_cli": [
         "arguments running logs wording",
-        "files scoreboard house_options serve_options table_options",
+        "files scoreboard house_options serve_options table_options engine_options",
         "verification",
-        "auditing scenes terminal computer",
+        "auditing reviewing scenes terminal computer",
         "commands",
         "main __main__",
     ],

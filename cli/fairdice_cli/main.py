@@ -21,6 +21,7 @@ COMMANDS = {
     "audit": "check many files, and test their dice for bias",
     "export": "write a record as a .mat file, or as proofs",
     "replay": "referee a .mat file",
+    "review": "tell the luck in a match from the play, with the engine",
     "scene": "hidden rolls and sealed rounds, for a game master and players",
     "serve": "run a house",
     "tables": "list a house's open tables, or end some",
@@ -30,6 +31,7 @@ COMMANDS = {
     "move": "move a house from SQLite to PostgreSQL",
     "key": "show or replace the house's keys",
     "bots": "play bots against each other, or seat one",
+    "arena": "find out which of two bots is better, with no server",
     "cheat": "run a dishonest house, for testing a client",
     "schema": "print the JSON Schema of the protocol",
 }

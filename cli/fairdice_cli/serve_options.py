@@ -2,13 +2,11 @@
 
 import argparse
 import ssl
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from fairdice_server import Config, Limits
 from fairdice_server.config import USUAL_CONNECTIONS, USUAL_DOWNLOAD_RATE, USUAL_OPEN_TABLES, USUAL_REQUEST_RATE
-from fairdice_web.site import pages
 
 from .arguments import Failure, beacon_key, between
 from .house_options import HouseParser
@@ -40,6 +38,7 @@ def serve_parser(description: str | None) -> HouseParser:
     add("--webhook-secret", metavar="FILE", help="holds the whsec_... secret with which webhooks are signed")
     add("--guests", action="store_true", help="with tickets, let in those who have no ticket too")
     add("--no-computer", action="store_true", help="offer no computer opponent")
+    add("--no-reviews", action="store_true", help="review no matches, even with the engine installed")
     add("--drain", metavar="SECONDS", type=between(0, 3600), default=0, help="serve on, not ready, after SIGTERM")
     grace = "to return, at no cost, for a seat that a fault has disconnected (default: %(default)d)"
     add("--grace", metavar="SECONDS", type=between(0, 3600), default=Config.grace, help=grace)
@@ -70,7 +69,7 @@ def serve_parser(description: str | None) -> HouseParser:
 
 def config_from(options: argparse.Namespace) -> Config:
     limits = {name: value for name in _LIMITS if (value := getattr(options, f"max_{name}"))}
-    config = Config(
+    return Config(
         data=options.data,
         keys=options.keys,
         database=options.database,
@@ -92,7 +91,6 @@ def config_from(options: argparse.Namespace) -> Config:
         grace=options.grace,
         greeting_timeout=options.max_handshake,
     )
-    return replace(config, pages=pages(guests=config.admits_guests))
 
 
 def _origin(text: str) -> str:

@@ -11,13 +11,14 @@ import msgspec
 from fairdice_client import DiceRules, FairdiceError, PluginRules, Settings, preset
 from fairdice_client.bots.strategies.base import Strategy, StrategyError
 from fairdice_client.bots.strategies.loading import load_strategy
+from fairdice_client.engine.base import EngineError
 from fairdice_protocol.backgammon.rules import MAX_GAMES, MAX_MATCH_LENGTH, VARIANTS
 from fairdice_protocol.dice.sides import Sides, sides_of, written
 from fairdice_protocol.table.settings import DEFAULT_CHAIN_LENGTH, WEEK, default_timing
 
 from .arguments import Failure, Parser, between
 
-STRATEGIES = "heuristic, random, gnubg or your own module:Class"
+STRATEGIES = "heuristic, random, engine[:PLIES], gnubg[:PLIES], a level, module:Class or exec:COMMAND"
 
 
 def add_table_options(parser: Parser, *, dice: bool, length: int) -> None:
@@ -88,5 +89,5 @@ def expected_failures() -> Iterator[None]:
         yield
     except FairdiceError as error:
         raise Failure(error, error.verdict) from None
-    except (ValueError, StrategyError, OSError) as error:
+    except (ValueError, StrategyError, EngineError, OSError) as error:
         raise Failure(error) from None

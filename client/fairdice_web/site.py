@@ -9,7 +9,7 @@ import json
 import re
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from string import Template
@@ -22,13 +22,15 @@ STATIC = Path(__file__).with_name("static")
 
 _BOARD_SHEETS = ("element", "shell", "board", "figures", "match")  # In this order.
 _ONLY_IN_BOARD = ("element", "match")
+_NOT_FOR_PLAY = ("scenes", "review")  # Strings.
 _SCRIPT = {"Content-Type": "text/javascript; charset=utf-8"}
 _IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
 _NOTHING_ELSE = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 
 
-def pages(*, guests: bool = True) -> dict[str, File]:
-    """Without `guests`, the pages offer nothing that needs no ticket."""
+def pages(*, guests: bool = True, levels: Sequence[str] = (), reviews: bool = False) -> dict[str, File]:
+    """Without `guests`, the pages offer nothing that needs no ticket. `levels` are the computer's."""
+    offers = {"guests": json.dumps(guests), "levels": " ".join(levels), "reviews": json.dumps(reviews)}
     files: dict[str, File] = {
         f"/static/{path.relative_to(STATIC).as_posix()}": (_SCRIPT, path.read_bytes())
         for path in (STATIC / "fairdice.js", *STATIC.glob("core/**/*.js"))
@@ -36,25 +38,25 @@ def pages(*, guests: bool = True) -> dict[str, File]:
     substitutes = generated_modules()
     files["/static/board.js"] = (_SCRIPT, board_script().encode())
     for path, name in {"/": "play", "/scene": "scene", "/fair": "fair"}.items():
-        modules = generated_modules(without="scenes") if name == "play" else substitutes
+        modules = generated_modules(without=_NOT_FOR_PLAY) if name == "play" else substitutes
         script = without_comments(bundle(STATIC / f"pages/{name}.js", modules)).encode()
         address = f"static/{name}.{sha256(script).hexdigest()[:16]}.js"
         files[f"/{address}"] = (_SCRIPT | _IMMUTABLE, script)
-        files[path] = _page(f'<script type="module" src="{address}"></script>', "'self'", "'self'", guests)
+        files[path] = _page(f'<script type="module" src="{address}"></script>', "'self'", "'self'", offers)
     # One file that needs no other, so that it can be saved. The copy that it saves has a policy that allows no
     # connection. As served, it may fetch the record or the proof that a link names.
     verifier = bundle(STATIC / "pages/verify.js", substitutes)
-    files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), "'self'", guests)
+    files["/verify"] = _page(f'<script type="module">{verifier}</script>', _digest(verifier), "'self'", offers)
     return files
 
 
 def board_script() -> str:
     """One module that defines <fairdice-board>, and imports nothing."""
-    return without_comments(bundle(STATIC / "board.js", generated_modules(without="scenes")))
+    return without_comments(bundle(STATIC / "board.js", generated_modules(without=_NOT_FOR_PLAY)))
 
 
-def generated_modules(without: str = "") -> dict[Path, str]:
-    """The source of the modules that hold the strings, less one screen's, and the board's styles."""
+def generated_modules(without: Sequence[str] = ()) -> dict[Path, str]:
+    """The source of the modules that hold the strings, less some screens', and the board's styles."""
     style = "".join((STATIC / f"styles/{name}.css").read_text(encoding="utf-8") for name in _BOARD_SHEETS)
     style = re.sub(r"/\*.*?\*/|\n *", " ", style, flags=re.DOTALL)  # Comments and line breaks.
     # A rem would follow the font size of the site's page, even inside a shadow root.
@@ -65,19 +67,20 @@ def generated_modules(without: str = "") -> dict[Path, str]:
     }
 
 
-def strings(without: str = "") -> dict[str, dict[str, str]]:
+def strings(without: Sequence[str] = ()) -> dict[str, dict[str, str]]:
     """What the pages say, by language and key."""
     merged: dict[str, dict[str, str]] = defaultdict(dict)
     for path in sorted(STATIC.glob("strings/*.json")):
         screen, language, _ = path.name.split(".")
-        merged[language] |= {} if screen == without else json.loads(path.read_bytes())
+        merged[language] |= {} if screen in without else json.loads(path.read_bytes())
     return dict(merged)
 
 
-def _page(script_element: str, script_source: str, connects_to: str, guests: bool) -> File:
+def _page(script_element: str, script_source: str, connects_to: str, offers: dict[str, str]) -> File:
     """Every page is the same empty shell, which its script fills."""
     sheets = sorted(STATIC.glob("styles/*.css"), key=lambda path: (path.stem != "shell", path.stem))
     style = "".join(path.read_text(encoding="utf-8") for path in sheets if path.stem not in _ONLY_IN_BOARD)
+    style = re.sub(r"(?ms)^ */\*.*?\*/\n+", "", style)  # Comments.
     boot = without_comments((STATIC / "boot.js").read_text(encoding="utf-8"))
     policy = (
         f"{_NOTHING_ELSE}; script-src {script_source} {_digest(boot)}; style-src {_digest(style)}; "
@@ -91,7 +94,7 @@ def _page(script_element: str, script_source: str, connects_to: str, guests: boo
         "Referrer-Policy": "no-referrer",
     }
     parts = {"policy": policy, "icon": icon, "style": style, "script": script_element, "boot": boot}
-    return headers, shell.substitute(parts, guests=json.dumps(guests)).encode()
+    return headers, shell.substitute(parts | offers).encode()
 
 
 def _digest(text: str) -> str:

@@ -1,16 +1,18 @@
 """What an operator chooses."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from ssl import SSLContext
 
+from fairdice_protocol.backgammon.levels import DEFAULT_LEVEL, Level
 from fairdice_protocol.table.invitation import Invitation
 
 from .beacons import PUBLIC_RELAYS
 
 Page = tuple[Mapping[str, str], bytes]  # Its headers and its body.
+Reviewer = Callable[[str], Awaitable[bytes]]  # From a .mat file's text to its review as JSON.
 
 LOOPBACK = ("127.0.0.0/8", "::1")
 LOCAL_SHARE = 10  # This machine gets so many times the usual limits. It may be a proxy, so it is never exempt.
@@ -22,6 +24,10 @@ USUAL_DOWNLOAD_RATE = 2_000_000
 
 class CannotStart(Exception):
     """The message names the cause, and nothing that was stored has been changed."""
+
+
+class CannotReview(Exception):
+    """A reviewer has no figures for that match. The message is for whoever asked."""
 
 
 def wall_clock() -> int:
@@ -65,7 +71,9 @@ class Config:
     relays: tuple[str, ...] = PUBLIC_RELAYS
     beacon_key: str | None = None  # A test chain's. No client or verifier trusts it unless told to.
     pages: Mapping[str, Page] = field(default_factory=dict)  # Fixed files to serve, by path.
-    call_computer: Callable[[Invitation], None] | None = None  # Asks the house's own bot to take a seat.
+    call_computer: Callable[[Invitation, Level], None] | None = None  # Asks the house's own bot to take a seat.
+    computer_levels: tuple[Level, ...] = (DEFAULT_LEVEL,)
+    review: Reviewer | None = None
     clock: Callable[[], int] | None = None  # For tests: milliseconds since 1970, in place of the house's own clock.
     keepalive: float = 20.0  # Seconds of silence before a ping. Twice as long, and the connection is dropped.
     greeting_timeout: float = 10.0  # Seconds for the handshake, and again for the opening message.

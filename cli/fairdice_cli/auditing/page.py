@@ -21,7 +21,8 @@ table { width: 100%; text-align: right; font-variant-numeric: tabular-nums } th:
 _PLOT_HEIGHT = 110
 
 
-def page(audit: Audit, findings: list[Finding]) -> str:
+def page(audit: Audit, findings: list[Finding], on_luck: list[str]) -> str:
+    luck = "<h2>Luck</h2>" * bool(on_luck) + "".join(f"<p>{_text(line)}</p>" for line in on_luck)
     problems = "".join(f"<li>{_text(f'{file.path}: {file.verdict}: {file.problem}')}</li>" for file in audit.problems)
     shown = f" Showing {len(findings):,} of {len(audit.findings):,} samples." * (len(findings) < len(audit.findings))
     legend = f"Each bar is what was seen, and the line across it is what fair dice give on average. {audit.method}"
@@ -31,7 +32,7 @@ def page(audit: Audit, findings: list[Finding]) -> str:
 <title>Dice audit</title><style>{_STYLE}</style>
 <h1>Dice audit</h1><p>{_text(audit.summary)}{shown}</p><ul>{problems}</ul>
 <p>{legend if findings else "There are no dice to test."}</p>
-<main>{"".join(map(_section, findings))}</main></html>
+<main>{"".join(map(_section, findings))}</main>{luck}</html>
 """
 
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fairdice_protocol.text import printable
 
@@ -16,6 +17,11 @@ from ..auditing.findings import FALSE_ALARM_RATE, Audit, Finding
 from ..auditing.page import page
 from ..auditing.search import search
 from ..auditing.workers import audit_files
+
+if TYPE_CHECKING:
+    from ..reviewing.luck import LuckAudit
+
+_LUCK_ADVICE = "For matches of backgammon, --luck also tests whether the good rolls came when they mattered."
 
 
 def run(arguments: list[str]) -> int:
@@ -31,6 +37,9 @@ def run(arguments: list[str]) -> int:
         default=10,
         help="players to show besides the flagged (default: 10)",
     )
+    parser.add_argument(
+        "--luck", action="store_true", help="also test whether good rolls came when they mattered (slow)"
+    )
     options = parser.parse_args(arguments)
     paths, settled = search(options.paths)
     if options.html and options.html.exists() and options.html.suffix.lower() in (".json", ".mat", ".txt"):
@@ -40,13 +49,29 @@ def run(arguments: list[str]) -> int:
         raise Failure(f"there is no proof, record or match file there. {audit.skipping}".rstrip())
     always = sum(finding.player is None or finding.unusual for finding in audit.findings)
     shown = audit.findings[: always + options.top]
-    print(json.dumps(_reply(audit)) if options.json else "\n".join(_lines(audit, shown)))
+    luck = _luck(paths) if options.luck else None
+    on_luck = [printable(line, 1000) for line in luck.lines(options.top)] if luck else []
+    if options.json:
+        print(json.dumps(_reply(audit) | ({"luck": luck.as_json()} if luck else {})))
+    else:
+        print(*_lines(audit, shown), "", *(on_luck or [_LUCK_ADVICE]), sep="\n")
     if options.html:
         try:
-            options.html.write_text(page(audit, shown), encoding="utf-8")
+            options.html.write_text(page(audit, shown, on_luck), encoding="utf-8")
         except OSError as error:
             raise Failure(f"cannot write {options.html}: {error.strerror}") from None
     return audit.verdict
+
+
+def _luck(paths: list[str]) -> LuckAudit:
+    from fairdice_client.engine.base import EngineError  # An audit without --luck loads nothing of the client.
+
+    from ..reviewing.luck import LuckAudit
+
+    try:
+        return LuckAudit(paths, FALSE_ALARM_RATE)
+    except EngineError as error:
+        raise Failure(f"--luck: {error}") from None
 
 
 def _with_progress(files: Iterator[AuditedFile], total: int) -> Iterator[AuditedFile]:

@@ -5,12 +5,15 @@ import asyncio
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import get_args
 
 import fairdice_client as fairdice
 from fairdice_client import Device, DiceRules, Result, Seat
 from fairdice_client.bots.bot import Bot
+from fairdice_client.bots.strategies.levels import ENGINE_LEVELS
 from fairdice_client.options import ConnectionOptions
 from fairdice_client.witness import is_resumable
+from fairdice_protocol.backgammon.levels import DEFAULT_LEVEL, Level
 from fairdice_protocol.verdict import Verdict
 from fairdice_server import Config, Server
 
@@ -40,12 +43,20 @@ def run(arguments: list[str]) -> int:
     )
     parser.add_argument("--name", default="Player", help="what the opponent sees")
     add_table_options(parser, dice=False, length=5)
-    parser.add_argument("--bot", metavar="NAME", default="heuristic", help=f"the offline opponent: {STRATEGIES}")
+    opponent = parser.add_mutually_exclusive_group()
+    opponent.add_argument(
+        "--level", choices=get_args(Level), help=f"of the offline opponent (default: {DEFAULT_LEVEL})"
+    )
+    opponent.add_argument("--bot", metavar="NAME", help=f"another offline opponent: {STRATEGIES}")
     parser.add_argument("--house-key", metavar="HEX", type=hex32, help="trust this key, and no other")
     parser.add_argument("--out", metavar="DIR", type=output_folder, help="for the proofs and the record")
     options = parser.parse_args(arguments)
     if options.lobby and not options.url:
         raise Failure("--lobby needs a house's address")
+    if options.level and (options.url or options.resume is not None):
+        raise Failure("--level is for the computer, which this command plays offline; give no address")
+    if options.level in ENGINE_LEVELS and options.game == "hypergammon":
+        raise Failure("the engine does not know hypergammon, so its levels are beginner and intermediate")
     with expected_failures():
         return run_async(_online(options) if options.url or options.resume is not None else _offline(options))
 
@@ -55,7 +66,7 @@ async def _offline(options: argparse.Namespace) -> Verdict:
         options.delay, options.reserve = _OFFLINE_DELAY_SECONDS, 0
     settings, bot, device = (
         settings_from(options, "backgammon"),
-        Bot(strategy=strategy(options.bot)),
+        Bot(strategy=strategy(options.bot or options.level or DEFAULT_LEVEL)),
         Device(remember=False),
     )
     print(_OFFLINE_NOTICE)
@@ -149,7 +160,7 @@ async def _conclude(result: Result, witness: Path | None, options: argparse.Name
     if not result.table.games:
         return False
     print(f"To check again: fairdice verify {record}" + (f" --witness {witness}" if witness else ""))
-    print(f"To analyse the match: fairdice export {record} > match.mat")
+    print(f"To tell luck from play: fairdice review {record}\nFor other programs: fairdice export {record} > match.mat")
     with suppress(EOFError):
         played_out = result.table.closed is not None and result.table.closed.reason == "played"
         return played_out and await keyboard.ask("Rematch? yes or no > ") in ("y", "yes")

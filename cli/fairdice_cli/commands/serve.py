@@ -6,8 +6,12 @@ import logging
 import sys
 from dataclasses import replace
 
+from fairdice_client.bots.strategies.levels import available_levels
+from fairdice_client.engine.loading import has_engine
 from fairdice_server import Config, Server
+from fairdice_web.site import pages
 
+from ..computer.reviewer import review_in_process
 from ..computer.supervisor import Computer
 from ..house_options import operate
 from ..logs import log_to_stderr
@@ -20,7 +24,9 @@ logger = logging.getLogger(__name__)
 def run(arguments: list[str]) -> int:
     options = serve_parser(__doc__).read(arguments)
     log_to_stderr(options.log == "json" if options.log else not sys.stderr.isatty())
-    config = config_from(options)
+    config, levels, reviews = config_from(options), available_levels(), has_engine() and not options.no_reviews
+    site = pages(guests=config.admits_guests, levels=levels, reviews=reviews)
+    config = replace(config, pages=site, computer_levels=levels, review=review_in_process if reviews else None)
     operate(_serve(config, config.admits_guests and not options.no_computer, options.drain))
     return 0
 

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from fairdice_protocol.backgammon.levels import Level
 from fairdice_protocol.table.invitation import Invitation
 
 logger = logging.getLogger(__name__)
@@ -18,11 +19,11 @@ _RESTART_SECONDS = 1.0
 class Computer:
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._invitations: asyncio.Queue[Invitation] = asyncio.Queue()
+        self._invitations: asyncio.Queue[tuple[Invitation, Level]] = asyncio.Queue()
         self._needed = asyncio.Event()
 
-    def call(self, invitation: Invitation) -> None:
-        self._invitations.put_nowait(invitation)
+    def call(self, invitation: Invitation, level: Level) -> None:
+        self._invitations.put_nowait((invitation, level))
         self._needed.set()
 
     @asynccontextmanager
@@ -61,4 +62,5 @@ class Computer:
     async def _feed(self, pipe: asyncio.StreamWriter, url: str) -> None:
         """Invitations are secret, so they go by pipe, where no other process can read them."""
         while True:
-            pipe.write(f"{(await self._invitations.get()).url(url)}\n".encode())
+            invitation, level = await self._invitations.get()
+            pipe.write(f"{level} {invitation.url(url)}\n".encode())

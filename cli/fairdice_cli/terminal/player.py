@@ -7,7 +7,9 @@ from contextlib import suppress
 
 from fairdice_client import GameOver, Refused, Result, Seat
 from fairdice_client.bots.strategies.deciding import choose_action
+from fairdice_client.bots.strategies.engine import EngineStrategy
 from fairdice_client.bots.strategies.heuristic import HeuristicStrategy
+from fairdice_client.bots.strategies.levels import BEST_PLIES, engine_helps
 from fairdice_protocol.backgammon.board import Board
 from fairdice_protocol.backgammon.match import LEVELS, Match
 from fairdice_protocol.backgammon.notation import format_play, parse_play
@@ -138,7 +140,7 @@ class Player:
         elif words == "hint":
             if not self._hints:
                 raise IllegalAction("hints are only for offline games against the computer")
-            self._display.say(f"Hint: {self._hint(copy.copy(match))}")
+            self._display.say(f"Hint: {await asyncio.to_thread(self._hint, copy.copy(match))}")
         elif words == "moves":
             plays = sorted(map(self._written, self._legal_plays().values()))
             self._display.say(
@@ -178,7 +180,8 @@ class Player:
             await self._seat.act(actions.Play(self._draft or next(iter(plays.values()))))
 
     def _hint(self, match: Match) -> str:
-        action = choose_action(HeuristicStrategy(), match, self._seat.number)
+        adviser = EngineStrategy(BEST_PLIES) if engine_helps(match.rules.variant) else HeuristicStrategy()
+        action = choose_action(adviser, match, self._seat.number)
         if isinstance(action, actions.Play):
             return self._written(action.moves)
         return type_name(action) if action else "roll"

@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 from itertools import count
 
+from fairdice_protocol.backgammon.levels import Level
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.requests import Claim, Creation, Player
 from fairdice_protocol.messages import Create, Join, Match, Rematch, Waiting
@@ -76,17 +77,21 @@ class Guests:
                 await self._wait_for_rematch(visitor, token, claim.previous)
 
     def check_computer(self, claim: Claim) -> None:
-        if _wants_computer(claim) and self._config.call_computer is None and self._config.admits_guests:
+        if not ((level := _level_wanted(claim)) and self._config.admits_guests):
+            return
+        if self._config.call_computer is None:
             raise RuleError(Code.NOT_ALLOWED, "this house has no computer opponent")
+        if level not in (levels := self._config.computer_levels):
+            raise RuleError(Code.NOT_ALLOWED, f"the levels of this house's computer are {', '.join(levels)}")
 
     def call_computer(self, visitor: Visitor, claim: Claim) -> None:
         """Again on each reconnection until it has sat down, since a crash may have lost the first call."""
         call, room = self._config.call_computer, visitor.listener.room if visitor.listener else None
-        if not (call and room and room.dealer and _wants_computer(claim) and room.dealer.state.has_vacancy):
+        if not (call and room and room.dealer and (level := _level_wanted(claim)) and room.dealer.state.has_vacancy):
             return
         if seating := room.kind.seating(room.log.events):
             self._pending.after_commit(
-                room, partial(call, Invitation.of(room.id, room.key.public, seating.settings, claim.token))
+                room, partial(call, Invitation.of(room.id, room.key.public, seating.settings, claim.token), level)
             )
 
     def _seat(self, visitor: Visitor, room: Room, dealer: Dealer, token: bytes, player: Player) -> None:
@@ -135,5 +140,5 @@ class Guests:
         self._queue.join(visitor, waiter, seating.settings, await self._quota.check(visitor.caller, seating.settings))
 
 
-def _wants_computer(claim: Claim) -> bool:
-    return isinstance(claim, Create) and claim.computer
+def _level_wanted(claim: Claim) -> Level | None:
+    return claim.level if isinstance(claim, Create) and claim.computer else None

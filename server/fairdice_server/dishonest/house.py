@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Self
 
+from fairdice_protocol.backgammon.levels import Level
 from fairdice_protocol.kinds import AnyKind
 from fairdice_protocol.log.errors import Code
 from fairdice_protocol.log.signing import HouseKey, Receipt
@@ -94,7 +95,7 @@ class DishonestHouse:
         cheat: Callable[[], Cheat],
         port: int = 0,
         pages: Mapping[str, Page] | None = None,
-        call_computer: Callable[[Invitation], None] | None = None,
+        call_computer: Callable[[Invitation, Level], None] | None = None,
     ) -> None:
         self.tables: dict[str, CrookedTable] = {}
         self.received: list[tuple[int, Command]] = []  # Every command, with the seat that sent it.

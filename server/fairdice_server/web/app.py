@@ -28,6 +28,7 @@ from .limits import AddressLimits
 from .notation import notation_routes
 from .pages import page_reply
 from .replies import JSON, plain, refusal, reply
+from .reviews import Reviews
 
 _PROBES = ("/livez", "/readyz", "/healthz", "/metrics")
 
@@ -79,6 +80,7 @@ def make_app(
         Route("/metrics", measurements),
         Route("/keys", public_keys),
         Route("/counters", counters),
+        Route("/reviews/{id:uuid}", Reviews(config.review, downloads).serve),
         *notation_routes(),
         *(Route(f"{folder}/{{id:uuid}}{end}", serve) for folder, suffix, serve in files for end in ("", suffix)),
         *(Route(path, partial(page_reply, page)) for path, page in config.pages.items()),

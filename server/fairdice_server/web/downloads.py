@@ -22,7 +22,7 @@ from .record_parts import record_in_parts
 from .replies import JSON, TEXT, USUAL_HEADERS, plain, reply
 
 _KEPT_SECONDS = 5
-_NOT_YET = HTTPStatus.NOT_FOUND, "There is no such file. It exists only once play has ended."
+NOT_YET = HTTPStatus.NOT_FOUND, "There is no such file. It exists only once play has ended."
 
 
 class Downloads:
@@ -48,13 +48,13 @@ class Downloads:
         game_id, caller = _id_in(request), request.state.caller
         caller.viewing.check()
         if (proof := await self._store.read_proof(game_id)) is None:
-            return plain(*_NOT_YET)
+            return plain(*NOT_YET)
         caller.viewing.spend(len(proof))
         return reply(proof, JSON, _saved_as(f"{game_id}.proof.json"))
 
     async def record(self, request: Request) -> Response:
-        if (room := await self._finished_room(request)) is None:
-            return plain(*_NOT_YET)
+        if (room := await self.finished_room(request)) is None:
+            return plain(*NOT_YET)
         return self.record_of(room)
 
     def record_of(self, room: Room) -> Response:
@@ -63,13 +63,13 @@ class Downloads:
         return StreamingResponse(self._paced(parts, room), headers=headers, media_type=JSON)
 
     async def match(self, request: Request) -> Response:
-        room = await self._finished_room(request)
+        room = await self.finished_room(request)
         text = await asyncio.to_thread(room.kind.match_file, room.log.events[: room.stored]) if room else None
         if room is None or text is None:
-            return plain(*_NOT_YET)
+            return plain(*NOT_YET)
         return reply(text.encode(), TEXT, _saved_as(f"{room.id}.mat"))
 
-    async def _finished_room(self, request: Request) -> Room | None:
+    async def finished_room(self, request: Request) -> Room | None:
         table_id = _id_in(request)
         caller: Caller = request.state.caller
         caller.viewing.check()

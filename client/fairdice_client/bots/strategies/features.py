@@ -1,11 +1,13 @@
 """What the heuristic bot notices in a position. A set of points is a bit mask: bit `p` is point `p`."""
 
+from functools import cache
 from math import sqrt, tanh
 
 from fairdice_protocol.backgammon.board import BAR, HOME, Board
 
 _POINTS = (1 << BAR) - 2
 _HOME = (1 << HOME + 1) - 2
+_NEAR_HALF = (1 << 13) - 1
 _ON_BAR = 1 << BAR
 _ROLLS = [(high, low) for high in range(2, 7) for low in range(1, high)]
 # Tables that turn checker counts into the digits of a mask.
@@ -37,7 +39,7 @@ def _side(board: Board, other: Board) -> tuple[float, ...]:
     strength = home * home / 36
     their_last = BAR - other.rearmost
     ahead = made >> their_last + 1
-    prime = max((ahead >> start & 63).bit_count() for start in range(7))
+    prime = _best_prime(ahead & 0xFFF)
     blots = occupied & ~made & _POINTS
     hits, deep_hits = _hitting_chances(occupied, counts[BAR], _POINTS & ~blocked, targets)
     their_back = sum(other[19 : BAR + 1])
@@ -77,19 +79,26 @@ def _hitting_chances(occupied: int, on_bar: int, free: int, targets: int) -> tup
         return 0, 0
     first = [(_ON_BAR if on_bar else occupied) >> die & free for die in range(7)]
     others = occupied & _POINTS
-    reaches: list[int] = []
+    hits = deep_hits = 0
     for high, low in _ROLLS:
-        reach = first[high] | first[low]
+        by_high, by_low = first[high], first[low]
+        reach = by_high | by_low
         if on_bar < 2:
-            for entered, die in ((first[high], low), (first[low], high)):
-                if entered:
-                    reach |= (entered | others) >> die & free
-        reaches += (reach, reach)
+            reach |= (by_high and (by_high | others) >> low) | (by_low and (by_low | others) >> high)
+        if blots := reach & targets:
+            hits += 2
+            deep_hits += 2 * (blots > _NEAR_HALF)
     for die in range(1, 7):
-        reach = first[die]
-        if reach:
-            for _ in range(4 - max(on_bar, 1)):
+        if reach := first[die]:
+            for _ in range(4 - (on_bar or 1)):
                 reach |= (reach | others) >> die & free
-        reaches.append(reach)
-    hit = [blots for reach in reaches if (blots := reach & targets)]
-    return len(hit) / 36, sum(blots >> 13 != 0 for blots in hit) / 36
+            if blots := reach & targets:
+                hits += 1
+                deep_hits += blots > _NEAR_HALF
+    return hits / 36, deep_hits / 36
+
+
+@cache
+def _best_prime(points: int) -> int:
+    """The most that are made of any six in a row, among twelve points."""
+    return max((points >> start & 63).bit_count() for start in range(7))

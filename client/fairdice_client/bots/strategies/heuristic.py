@@ -52,6 +52,8 @@ _TAKE_POINT_IN_CONTACT = 0.27  # Some of the losses will be gammons.
 
 class HeuristicStrategy(Strategy):
     def choose_play(self, match: Match, seat: int, plays: Mapping[Board, Play]) -> Play:
+        if len(plays) == 1:
+            return next(iter(plays.values()))
         if not in_contact(match.board(seat)):
             return plays[max(plays, key=_race_rank)]
         return plays[max(plays, key=_contact_rank)]

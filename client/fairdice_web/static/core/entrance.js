@@ -14,13 +14,16 @@ import { addressOf, tableTermsIn, witnessForPlace } from "./ticket.js";
 /** @typedef {import("./follower.js").Options & {name?: string, playerId?: string}} Options */
 /** @typedef {import("./follower.js").Options & import("./ticket.js").TicketOptions} EntryOptions */
 
-/** Opens a table and takes seat 0. With `computer`, the house's own bot takes the other. With `whenPresent`, a guest
+export const USUAL_LEVEL = "intermediate";
+
+/** Opens a table and takes seat 0. With `computer`, the house's own bot takes the other, at `level`. With `whenPresent`, a guest
  * is seated only while this seat is connected.
- * @param {string} url @param {object} [settings] @param {Options & {computer?: boolean, whenPresent?: boolean}} [options] */
+ * @param {string} url @param {object} [settings] @param {Options & {computer?: boolean, level?: string, whenPresent?: boolean}} [options] */
 export function create(url, settings = {}, options = {}) {
   const opening = {
     type: "create",
     computer: Boolean(options.computer),
+    ...(options.computer && options.level && options.level !== USUAL_LEVEL && { level: options.level }),
     ...(options.whenPresent && { whenPresent: true }),
   };
   return request(url, opening, settings, { seat: 0 }, options);

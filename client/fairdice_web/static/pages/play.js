@@ -86,17 +86,23 @@ function sitAtNewTable(wayIn, after) {
   sit(seat, wayIn);
 }
 
-/** @param {string} opponent @param {object} settings */
-function start(opponent, settings) {
+/** @param {string} opponent @param {object} settings @param {string} [level] */
+function start(opponent, settings, level) {
   const computer = opponent === "computer";
   sitAtNewTable((options) =>
-    (opponent === "anyone" ? match : create)(ADDRESS, settings, { ...options, computer, whenPresent: !computer }),
+    (opponent === "anyone" ? match : create)(ADDRESS, settings, {
+      ...options,
+      computer,
+      level,
+      whenPresent: !computer,
+    }),
   );
 }
 
 /** @param {import("../core/seat.js").Seat} seat @param {string} id of its witness */
 function playAgain(seat, id) {
-  if (seat.checker.intended.opening.computer) start("computer", seat.table.settings);
+  const { computer, level } = seat.checker.intended.opening;
+  if (computer) start("computer", seat.table.settings, level);
   else sitAtNewTable((options) => rematch(seat, options), id);
 }
 

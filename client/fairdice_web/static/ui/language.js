@@ -57,5 +57,7 @@ export function explain({ code, facts }, path = "") {
  * @param {string | undefined} name @param {number} seat */
 export function nameOr(name, seat) {
   if (name === "Computer") return say("computer");
+  const level = `computer_level_${name?.match(/^Computer \((\w+)\)$/)?.[1]}`;
+  if (has(level)) return say("computer_at", { level: say(level) });
   return name?.trim() || say(`seat_${seat}`);
 }

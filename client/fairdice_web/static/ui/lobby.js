@@ -1,5 +1,6 @@
 // The first page: choose a match, or go back to one.
 
+import { USUAL_LEVEL } from "../core/entrance.js";
 import { preset } from "../core/settings.js";
 import { fill, html } from "./dom.js";
 import { preference, say } from "./language.js";
@@ -10,7 +11,7 @@ const MINUTE = 60_000;
 const CLOCKS = { standard: undefined, relaxed: { delayMs: 10 * MINUTE }, slow: { delayMs: 24 * 60 * MINUTE } };
 
 /** @param {HTMLElement} main @param {import("./match-list.js").MatchList} matches
- * @param {(opponent: string, settings: object) => void} start */
+ * @param {(opponent: string, settings: object, level?: string) => void} start */
 export function lobby(main, matches, start) {
   const select = (/** @type {string} */ name, /** @type {string[][]} */ options) =>
     html(
@@ -34,6 +35,11 @@ export function lobby(main, matches, start) {
         ),
       ),
     );
+  const levels = document.documentElement.dataset.levels?.match(/\w+/g) ?? [USUAL_LEVEL];
+  const levelField = select(
+    "level",
+    levels.map((level) => [level, say(`computer_level_${level}`)]),
+  );
   const gameHint = html("small");
   const form = html(
     "form",
@@ -43,6 +49,7 @@ export function lobby(main, matches, start) {
       "div",
       { class: "fields" },
       nameField(),
+      levelField,
       select(
         "game",
         ["backgammon", "tavla", "nackgammon", "hypergammon", "dice"].map((game) => [game, say(`game_${game}`)]),
@@ -72,11 +79,18 @@ export function lobby(main, matches, start) {
     if (!chosen.has("clock")) field("clock").value = computer ? "relaxed" : "standard";
     field("game").options[4].disabled = computer;
     if (computer && field("game").value === "dice") field("game").value = "backgammon";
+    levelField.hidden = !computer || levels.length < 2;
+    // The levels above the usual one are the engine's, which does not know hypergammon.
+    for (const option of field("level").options) {
+      option.disabled = field("game").value === "hypergammon" && option.index > levels.indexOf(USUAL_LEVEL);
+      if (option.disabled && option.selected) field("level").value = USUAL_LEVEL;
+    }
     field("length").disabled = field("clock").disabled = field("game").value === "dice";
     fill(gameHint, say(`game_${field("game").value}_hint`));
   };
   field("opponent").value = "computer";
   field("length").value = "5";
+  field("level").value = levels.find((level) => level === preference("level")) ?? USUAL_LEVEL;
   settle();
   form.onchange = ({ target }) => {
     chosen.add(/** @type {HTMLInputElement} */ (target).name);
@@ -86,7 +100,8 @@ export function lobby(main, matches, start) {
     event.preventDefault();
     const [game, scheme] = [field("game").value, field("scheme").value];
     const refereed = { rules: preset(game, Number(field("length").value)), timing: CLOCKS[field("clock").value] };
-    start(field("opponent").value, { scheme, ...(game === "dice" ? {} : refereed) });
+    const level = preference("level", field("level").value);
+    start(field("opponent").value, { scheme, ...(game === "dice" ? {} : refereed) }, level);
   };
   const pitch = html("div", {}, html("h1", {}, say("headline")), html("p", {}, say("pitch")));
   fill(

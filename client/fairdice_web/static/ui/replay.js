@@ -9,6 +9,7 @@ import { button, fill, html } from "./dom.js";
 import { say } from "./language.js";
 import { setting } from "./match/settings.js";
 import { notation } from "./notation.js";
+import { houseReviews, numberedSteps, opinionOn, reviewCard } from "./review.js";
 import { rollList } from "./roll-list.js";
 import { describe, ending, playerName } from "./story.js";
 
@@ -18,7 +19,7 @@ import { describe, ending, playerName } from "./story.js";
 /**
  * @typedef {object} Options
  * @property {number} [seat] The one at the bottom.
- * @property {{game?: number, step?: number}} [place] Where to open. It is kept up to date.
+ * @property {{game?: number, step?: number, review?: import("./review.js").Review}} [place] Where to open. It is kept up to date.
  * @property {(step: Step, game: Game) => void} [onStep]
  */
 
@@ -56,7 +57,16 @@ export function showReplay(container, table, { seat = 0, place = {}, onStep } = 
     chooser,
   );
   const terms = html("p", { class: "note replay-terms" }, describe(table.settings));
-  fill(container, html("div", { class: "card replay" }, head, body, terms));
+  const goTo = (/** @type {import("./review.js").Move} */ { game, number }) => {
+    const steps = stepsByGame?.get(game) ?? [];
+    Object.assign(place, { game, step: steps.indexOf(numberedSteps(steps)[number - 1] ?? steps.at(-1)) });
+    open(game);
+    body.querySelector("input")?.focus({ preventScroll: true });
+    head.scrollIntoView();
+  };
+  const isReviewable = stepsByGame && table.closed && houseReviews();
+  const review = isReviewable && reviewCard(table, place, { onReady: () => open(Number(place.game)), goTo });
+  fill(container, html("div", { class: "card replay" }, head, body, terms), review);
   open(Number(place.game ?? games[0].number));
 }
 
@@ -78,7 +88,8 @@ function stepper(table, game, steps, { seat, place, onStep }, onNext) {
     const score = (at === last ? game : table.games[game.number - 2])?.ended?.score ?? [0, 0];
     players.forEach((element, one) => fill(element, ...playerLine(table, one, pips(step.position[one]), score[one])));
     const end = at === last && game.ended && html("p", {}, html("strong", {}, ending(table, game.ended, game.how)));
-    fill(caption, html("p", { class: "replay-said" }, whatHappened(table, step)), checkLine(game, step), end);
+    const opinion = place.review && opinionOn(place.review, game.number, numberedSteps(steps).indexOf(step) + 1);
+    fill(caption, html("p", { class: "replay-said" }, whatHappened(table, step)), checkLine(game, step), opinion, end);
     fill(workings, ...workingsOf(game, step.roll));
     slider.value = String(at);
     // A disabled button would lose the focus.

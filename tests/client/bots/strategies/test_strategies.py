@@ -146,7 +146,7 @@ def test_a_users_strategy_plays(user_modules):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("clever", "use random, heuristic, gnubg, or module:Class"),
+        ("clever", "use random, heuristic, .* gnubg, or module:Class"),
         ("absent_bots:First", "cannot import 'absent_bots'"),
         ("broken_bots:First", "ZeroDivisionError"),
         ("my_bots:Second", "has no 'Second'"),

@@ -1,0 +1,1 @@
+"""A review as text and as a page, and luck over many matches."""

@@ -1,0 +1,1 @@
+"""Judges backgammon positions, with bgsage or GNU Backgammon. This project has no evaluator of its own."""

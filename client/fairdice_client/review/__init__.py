@@ -1,0 +1,1 @@
+"""Goes through a match with the engine, and tells its luck from its play."""
