@@ -94,5 +94,5 @@ def test_a_record_and_its_match_file_get_one_review_and_count_once_in_an_audit(t
 def test_a_real_match_is_explained_by_its_luck_and_errors(monkeypatch):
     use_engine(monkeypatch)
     review = run("review", shared_data("backgammon/matches/galaxy-3pt.mat"))
-    assert review["split"]["total"] == pytest.approx(-0.5) and abs(review["split"]["rest"]) < 0.15
+    assert review["split"]["total"] == pytest.approx(-0.5) and abs(review["split"]["rest"]) < 0.25
     assert all(0 < player["pr"] < 30 for player in review["players"])

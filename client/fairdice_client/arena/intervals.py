@@ -6,6 +6,7 @@ from typing import NamedTuple
 ERROR_RATE = 0.05
 FEWEST_TO_STOP = 30
 
+_SEQUENTIAL_RATE = ERROR_RATE / 2  # The other half allows for lopsided results.
 _MOST_DEGREES = 1000  # Beyond this, Student's t hardly changes.
 
 
@@ -46,12 +47,13 @@ class Sample:
         """An interval that may be looked at after every value from `FEWEST_TO_STOP` on.
 
         It is Robbins's normal mixture, with the sum of squares for the variance. If a value and its negative are
-        equally likely, as between equal bots, it ever leaves out zero with a probability of at most `ERROR_RATE`,
-        however heavy the tails (de la Peña's inequality). The early squares only set its scale, and hold no signs.
+        equally likely, as between equal bots, it ever leaves out zero with a probability of at most
+        `_SEQUENTIAL_RATE`, however heavy the tails (de la Peña's inequality). The early squares only set its scale,
+        and hold no signs.
         """
         prior = self._early_squares or 1
         spread = self._squares + prior
-        return Estimate(self._sum / self.count, sqrt(spread * log(spread / prior / ERROR_RATE**2)) / self.count)
+        return Estimate(self._sum / self.count, sqrt(spread * log(spread / prior / _SEQUENTIAL_RATE**2)) / self.count)
 
 
 def _t_quantile(degrees: int) -> float:
