@@ -21,6 +21,7 @@ class Place(NamedTuple):
     scene: str
     scene_id: str
     names: list[str]  # Each that the member has had. The last is the present one.
+    seat: int | None
     closed: bool
 
     def __str__(self) -> str:
@@ -37,7 +38,7 @@ def find_witness(device: Device, scene: str | None, name: str | None, *, only_re
     candidates = [place for place in places if not place.closed] or places[: 1 if only_reading else None]
     if not candidates:
         raise Failure("this device has no such scene; begin with `fairdice scene open` or `fairdice scene join`")
-    if len(candidates) > 1:
+    if len({(place.scene_id, place.seat) for place in candidates}) > 1:  # A seat link can bring a seat here twice.
         raise Failure(f"say which is meant, with --scene or --as: {'; '.join(map(str, candidates))}")
     return candidates[0].witness
 
@@ -63,7 +64,7 @@ def _places(device: Device) -> Iterator[Place]:
             if seen and isinstance(founded := decode_scene_event(seen[0].encode()), Founded):
                 seat = next(entry.seat for entry in entries if isinstance(entry, Welcome))
                 closed = any(event.startswith('{"type":"adjourned"') for event in seen)
-                yield Place(path, founded.settings.heading, founded.table_id, _names(seen, seat), closed)
+                yield Place(path, founded.settings.heading, founded.table_id, _names(seen, seat), seat, closed)
 
 
 def _names(seen: list[str], seat: int | None) -> list[str]:

@@ -84,9 +84,12 @@ class SceneFollower(Follower[SceneChecker]):
 
     @property
     def _caveat(self) -> str | None:
-        count = len(self._checker.unvouched)
+        checker = self._checker
+        count = len(checker.unvouched)
+        missed = {found.terms.number for found in self.scene.rounds if found.beacon} - checker.timely - checker.late
+        locks = f"This device was away for {len(missed)} of the locks, so it cannot tell that those came in time."
         unvouched = f"Only the seat's first device can check {count} of its decisions." if count else None
-        return " ".join(filter(None, (super()._caveat, unvouched))) or None
+        return " ".join(filter(None, (super()._caveat, unvouched, locks if missed else None))) or None
 
     async def _follow(self) -> None:
         try:

@@ -19,5 +19,5 @@ def holder_to_add(holders: list[Held], witness: Path | None, given: Held | None)
 
 
 def _place_of(witness: Path) -> str:
-    """Differs for a copy, on this machine or another. A file that was only moved passes for one, which is harmless."""
+    """Differs for a copy, on this machine or another. A file that was moved passes for a copy too."""
     return sha256(f"{platform.node()} {witness.stat().st_ino} {witness.resolve()!r}".encode()).hexdigest()[:16]

@@ -76,7 +76,8 @@ def resume_scene(witness: str | Path, url: str | None = None, **options: Unpack[
 def _member_by_link(url: str, beacon_key: str | None, options: SeatOptions) -> Member:
     link = SeatLink.parse(url)
     terms = None, link.settings, link.move, link.key, link.member
-    agreement = Agreement(FORMAT, house_address(url), Resume(version=VERSION, token=link.token), *terms)
+    address = house_address(url).removesuffix(f"/{link.page}")
+    agreement = Agreement(FORMAT, address, Resume(version=VERSION, token=link.token), *terms)
     witness = witness_for(options, witness_name(f"{link.token} moved"))
     return _member(agreement, beacon_key, witness, options, Held(link.marks, "", link.since, link.digest))
 

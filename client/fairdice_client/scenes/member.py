@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.requests import Claim
 from fairdice_protocol.log.wire import checked
-from fairdice_protocol.messages import Enter
+from fairdice_protocol.messages import Enter, Join
 from fairdice_protocol.scene import commands, events
 from fairdice_protocol.scene.rolls import Asked
 from fairdice_protocol.scene.round import Round
@@ -51,9 +51,9 @@ class Member(SceneFollower):
         if self.number is None or not checker.holders or not isinstance(opening, Claim) or isinstance(opening, Enter):
             raise AttributeError("only a member who came without a ticket has a seat link")
         terms = scene.id, self.number, scene.settings.digest(), scene.house_key
-        return SeatLink(*terms, opening.token, checker.holders[-1].key, count, scene.log.digest(count)).url(
-            self.address
-        )
+        link = SeatLink(*terms, opening.token, checker.holders[-1].key, count, scene.log.digest(count))
+        # A member who joined by the invitation has the page's address for the house's.
+        return link.url(self.address.removesuffix(f"/{link.page}") if isinstance(opening, Join) else self.address)
 
     # Members.
 

@@ -93,9 +93,7 @@ class Committer:
         """No answer can leave before that commit, so work that waits for it is done in bulk and is no later for it."""
         self._preparations.append(work)
         self._work.set()
-        if (
-            self._is_storing and self._was_slow
-        ):  # Decided now, it is ready the moment that the disk is free.
+        if self._is_storing and self._was_slow:  # Decided now, it is ready the moment that the disk is free.
             asyncio.get_running_loop().call_later(_SLOW_SECONDS, self._prepare)
 
     def heartbeat(self) -> None:

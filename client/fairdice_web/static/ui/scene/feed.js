@@ -26,6 +26,7 @@ export class Feed {
   /** @type {Message} */
   #sheets = {};
   #read = 0;
+  #throws = 0;
   #first = -1;
   #restingAt = 0;
   #list = html("ol", { class: "feed" });
@@ -82,7 +83,7 @@ export class Feed {
       const roll = event.entry && JSON.parse(event.entry).roll;
       if (event.type === "hid") this.#hiddenAt.set(roll, event.at);
       if (event.type === "mustered") this.#sheets = event.sheets;
-      const thrown = event.type === "thrown" && rolls.thrown.findLast(({ n }) => n === event.n);
+      const thrown = event.type === "thrown" && rolls.thrown[this.#throws++];
       if (!NOT_SHOWN.includes(event.type)) this.#events.push(thrown || { ...event, roll, sheets: this.#sheets });
     }
   }
