@@ -1,9 +1,11 @@
 """Spreads work over the processor's cores."""
 
+import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ProcessPoolExecutor
+from threading import Thread
 
 _AHEAD = 32  # Tasks for each process, so that one slow task leaves no core idle.
 
@@ -11,7 +13,7 @@ _AHEAD = 32  # Tasks for each process, so that one slow task leaves no core idle
 def in_processes[T, R](work: Callable[[T], R], tasks: Iterable[T], jobs: int | None = None) -> Generator[R]:
     """The results in the order of the tasks. Closing the generator ends the processes at once."""
     jobs = jobs or os.process_cpu_count() or 1
-    pool = ProcessPoolExecutor(jobs, initializer=_leave_ctrl_c_to_the_parent)
+    pool = ProcessPoolExecutor(jobs, initializer=_follow_the_parent)
     try:
         yield from pool.map(work, tasks, buffersize=_AHEAD * jobs)
     except BaseException:
@@ -20,5 +22,13 @@ def in_processes[T, R](work: Callable[[T], R], tasks: Iterable[T], jobs: int | N
     pool.shutdown()
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
+def _follow_the_parent() -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when the parent does, even if that is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()

@@ -12,7 +12,7 @@ import pytest
 from fairdice_protocol.backgammon.mat.replay import replay_mat
 from tests.support.engines import use_engine
 from tests.support.needs import ROOT, program
-from tests.support.network import FAIRDICE
+from tests.support.network import FAIRDICE, eventually
 
 BOTS = """
 import os
@@ -133,3 +133,14 @@ def test_a_bot_that_takes_its_process_down_is_no_loser(tmp_path):
 def test_a_bot_that_cannot_play_is_refused_at_once(cli, bot, message):
     refused = cli("arena", bot, "random")
     assert refused.status == 2 and message in refused.text
+
+
+@pytest.mark.slow
+async def test_killing_the_arena_leaves_no_worker_behind(tmp_path):
+    command = [*FAIRDICE, "arena", "random", "random", "--no-adjust", "--games", "999999", "--out", tmp_path / "out"]
+    with psutil.Popen(command, stderr=subprocess.DEVNULL) as parent:
+        await eventually(lambda: any(tmp_path.glob("out/*.mat")), 60)
+        workers = parent.children(recursive=True)
+        parent.kill()
+    _, alive = psutil.wait_procs(workers, 30)
+    assert workers and [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []

@@ -79,7 +79,11 @@ async def _offline(options: argparse.Namespace) -> Verdict:
                     fairdice.join(seat.invitation, name="Computer", device=device) as other,
                 ):
                     print(f"\n{describe_settings(settings).capitalize()}.")
-                    result, _ = await asyncio.gather(_play_or_forfeit(seat, keyboard), bot.play(other))
+                    person = asyncio.create_task(_play_or_forfeit(seat, keyboard))
+                    try:
+                        result, _ = await asyncio.gather(person, bot.play(other))
+                    finally:  # If the bot has failed.
+                        person.cancel()
                 if not await _conclude(result, None, options, keyboard):
                     return result.verdict
 
@@ -90,9 +94,11 @@ async def _play_or_forfeit(seat: Seat, keyboard: Keyboard) -> Result:
     player = Player(seat, keyboard, hints=True)
     with stop_signal() as stop:
         playing, interrupted = asyncio.create_task(player.play()), asyncio.create_task(stop.wait())
-        await asyncio.wait([playing, interrupted], return_when=asyncio.FIRST_COMPLETED)
-    interrupted.cancel()
-    playing.cancel()
+        try:
+            await asyncio.wait([playing, interrupted], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            interrupted.cancel()
+            playing.cancel()
     with suppress(EOFError, asyncio.CancelledError):
         return await playing
     print("\nAn offline match cannot be resumed, so it ends here.")

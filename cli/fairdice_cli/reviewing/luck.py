@@ -110,7 +110,9 @@ class LuckAudit:
             for _, in_game in groupby(steps, key=lambda step: step.before.games_played):
                 game = _Game(replay.players, list(in_game))
                 rolls = [sorted(step.entry.dice) for step in game.steps if step.entry.dice]
-                key = tuple(map(tuple, rolls[:_ROLLS_THAT_NAME_A_GAME]))
+                key: tuple[object, ...] = tuple(map(tuple, rolls[:_ROLLS_THAT_NAME_A_GAME]))
+                if len(rolls) < _ROLLS_THAT_NAME_A_GAME:
+                    key += (game.players, game.steps[0].before.score)
                 if rolls and (key not in games or len(game.steps) > len(games[key].steps)):
                     games[key] = game
         return list(games.values())
