@@ -64,6 +64,11 @@ async def test_a_whole_evening(stage, device, cli, tmp_path, screen):
     await roll(player, "throw", "4d6kh3", "Strength")
     await declare(player, "I creep up and strike")
     await assert_fits(player)
+    for page in master, player:
+        await page.click("[data-tab=table]")
+        await expect(page.locator(".rolling .primary:visible")).to_be_in_viewport(ratio=1)
+        await expect(page.locator("[data-roll=open] .total")).to_be_in_viewport()
+    await assert_fits(master)
     await press(master, "declare", "round")
     await expect(master.locator("[data-list=round]")).to_contain_text("Every hero has declared")
     for page in master, player:  # So that the lock is in time on however slow a machine.

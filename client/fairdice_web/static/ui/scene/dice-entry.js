@@ -35,17 +35,21 @@ export class DiceEntry {
     this.element = html(
       "div",
       { class: "dice-entry" },
-      html("div", { class: "dice-buttons sides", role: "group", "aria-label": say("dice_add") }, ...SIDES.map(die)),
       html(
         "div",
-        { class: "dice-buttons", role: "group", "aria-label": say("dice_change") },
-        key("minus", "−1", (text) => withBonus(text, -1)),
-        key("plus", "+1", (text) => withBonus(text, 1)),
-        edge("advantage"),
-        edge("disadvantage"),
-        key("clear", say("dice_clear"), () => ""),
+        { class: "dice-pad" },
+        html("div", { class: "dice-buttons sides", role: "group", "aria-label": say("dice_add") }, ...SIDES.map(die)),
+        html(
+          "div",
+          { class: "dice-buttons", role: "group", "aria-label": say("dice_change") },
+          key("minus", "−1", (text) => withBonus(text, -1)),
+          key("plus", "+1", (text) => withBonus(text, 1)),
+          edge("advantage"),
+          edge("disadvantage"),
+          key("clear", say("dice_clear"), () => ""),
+        ),
+        this.#recentRow,
       ),
-      this.#recentRow,
       this.#field.element,
     );
     this.#showRecent();
