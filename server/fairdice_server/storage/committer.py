@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 _HANDOVER_SECONDS = 0.00005  # In which the store's thread gets the GIL and begins its flush.
 _SLOW_SECONDS = 0.001
+_STALLED_SECONDS = 0.01
 _RETRY_SECONDS = 0.25
 _HEARTBEAT_MS = 500
 _FAR_AHEAD_MS = 60_000
@@ -62,6 +63,7 @@ class Committer:
         self._metrics = metrics
         self._callbacks: list[Callable[[], None]] = []
         self._preparations: list[Callable[[], None]] = []
+        self._preparing: asyncio.TimerHandle | None = None
         self._is_storing = self._was_slow = False
         self._heartbeat_due = False
         self._work = asyncio.Event()
@@ -93,8 +95,9 @@ class Committer:
         """No answer can leave before that commit, so work that waits for it is done in bulk and is no later for it."""
         self._preparations.append(work)
         self._work.set()
-        if self._is_storing and self._was_slow:  # Decided now, it is ready the moment that the disk is free.
-            asyncio.get_running_loop().call_later(_SLOW_SECONDS, self._prepare)
+        if self._is_storing:  # Decided meanwhile, it is ready the moment that a slow disk is free.
+            delay = _SLOW_SECONDS if self._was_slow else _STALLED_SECONDS
+            self._preparing = asyncio.get_running_loop().call_later(delay, self._prepare)
 
     def heartbeat(self) -> None:
         """Asks for a commit even if there is nothing to store. Each one records that this node was serving."""
@@ -149,6 +152,8 @@ class Committer:
                 this.commit.cancel()
 
     def _prepare(self) -> None:
+        if self._preparing:
+            self._preparing.cancel()
         work, self._preparations = self._preparations, []
         _run_each(work)
 
