@@ -9,6 +9,7 @@ import pytest
 from tests.support.needs import ROOT, program
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_demo_passes_once_installed(source, tmp_path):
     def run(*command):

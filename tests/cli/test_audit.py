@@ -266,6 +266,7 @@ def audit_or_die(path):
     return audit_file(path)
 
 
+@pytest.mark.slow
 def test_a_process_that_dies_costs_one_file(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("fairdice_cli.commands.audit.audit_file", audit_or_die)
     for number in range(410):

@@ -26,7 +26,7 @@ from fairdice_server.dishonest.cheat import Cheat
 from fairdice_server.dishonest.cheats import CHEATS
 from fairdice_server.dishonest.house import DishonestHouse
 from tests.support.needs import ROOT
-from tests.support.network import get, roll_in_turn, two_seats
+from tests.support.network import eventually, get, roll_in_turn, two_seats
 from tests.support.promises import ALL_PROMISES, PROMISES
 from tests.support.tables import KEY, Bench
 
@@ -190,15 +190,17 @@ async def test_asking_early_gets_no_link():
 
 
 async def test_no_false_alarm_in_a_thousand_honest_games_with_dropped_connections_and_restarts(house):
-    chance, device, restarts = random.Random(4), Device(remember=False), 0
+    chance, device, restarts, seated = random.Random(4), Device(remember=False), 0, []
 
     async def play(number):
         scheme = ("sealed", "blind")[number % 2]
         rules = preset("hypergammon", 0, games=10) if number % 10 < 2 else DiceRules(games=10)
         bots = Bot(habit=Flaky, rolls=chance.randrange(8)), Bot(habit=Flaky, rolls=8)
-        return await duel(house.url, Settings(scheme=scheme, rules=rules), bots, device=device, patience=60)
+        settings = Settings(scheme=scheme, rules=rules)
+        return await duel(house.url, settings, bots, on_seated=seated.append, device=device, patience=60)
 
     playing = asyncio.gather(*map(play, range(100)))
+    await eventually(lambda: len(seated) == 100, 60)  # A client that has never reached the house soon gives up.
     while restarts < 12 and not (await asyncio.wait([playing], timeout=chance.uniform(0.3, 1)))[0]:
         await house.restart()
         restarts += 1

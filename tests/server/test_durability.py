@@ -22,6 +22,7 @@ from fairdice_server.storage import sqlite
 from tests.support.network import FAIRDICE, Embedded, Wire, get, prepare, roll_in_turn, seat_two, two_seats
 
 
+@pytest.mark.slow
 def test_sigkill_again_and_again_under_bots_loses_no_roll(served, tmp_path):
     command = [*FAIRDICE, "bots", served.url, "--game", "dice", "--tables", "8", "--rolls", "6000"]
     pauses, kills = random.Random(1), 0
@@ -57,6 +58,7 @@ async def test_a_crash_between_a_request_and_its_reply_gives_the_same_roll_once(
     assert await again.next("rolled") == rolled == (await again.next("error"))["result"]
 
 
+@pytest.mark.slow
 async def test_clocks_stand_still_while_the_server_is_down(served):
     async with two_seats(served.url, Settings(timing=Timing(delay_ms=3500))) as seats:
         await roll_in_turn(seats, 0, 1)
@@ -117,6 +119,7 @@ async def test_a_log_reads_whole_across_indexing_and_restarts(house, monkeypatch
         assert (await spectator.result()).record.events == (await seats[0].result()).record.events
 
 
+@pytest.mark.slow
 def test_a_second_server_on_the_same_file_is_refused(served, tmp_path):
     (tmp_path / "alias").symlink_to(served.data / "fairdice.sqlite3")
     for where in (["--data", served.data], ["--data", tmp_path / "other", "--database", f"sqlite:///{tmp_path}/alias"]):

@@ -88,6 +88,7 @@ async def cheated(device, name):
                 await asyncio.gather(opponent, return_exceptions=True)
 
 
+@pytest.mark.slow
 async def test_the_pages_evidence_keeps_the_houses_signature_through_a_reload(device, cli, tmp_path):
     async with cheated(device, "change-die") as page:
         await expect(page.locator("[data-verdict=invalid]")).to_have_attribute("data-code", "dice_mismatch")
@@ -126,6 +127,7 @@ async def test_an_illegal_play_is_caught_live_and_in_the_evidence(device, cli, t
     assert (reply["errorCode"], reply["signedByHouse"]) == ("illegal_action", True)
 
 
+@pytest.mark.slow
 async def test_the_page_says_that_it_waits_for_a_house_that_never_reveals(device):
     async with cheated(device, "never-reveal") as page:
         for part in (".offline", ".prompt"):

@@ -194,6 +194,7 @@ async def test_a_dice_only_table(device, served, scheme):
         assert await page.locator(".board").count() == 0
 
 
+@pytest.mark.slow
 async def test_one_tab_plays_at_a_time_and_the_secrets_follow_the_seat(device, served):
     first = await device(served.url)
     async with fairdice.join(await start(first, "friend", scheme="blind")) as seat:

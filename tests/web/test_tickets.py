@@ -141,6 +141,7 @@ def example(tmp_path):
             house.kill()
 
 
+@pytest.mark.slow
 async def test_the_example_site_is_played_through_a_reload_and_a_take_over(example, device):
     url, house = example
     ada, bo = [await device(f"{url}/?player={name}", house) for name in ("ada", "bo")]

@@ -29,6 +29,7 @@ WATCH_PROGRESS = """window.shown = new Set();
     (function draw() { shown.add(document.querySelector("progress")?.value); requestAnimationFrame(draw) })()"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("any_dice", [False, pytest.param(True, marks=pytest.mark.slow)])
 async def test_every_vector_gets_its_verdict_in_the_open_page_with_the_server_stopped(device, served, any_dice):
     page = await device(f"{served.url}/verify")

@@ -41,6 +41,7 @@ def on_roll(board, seat=0, length=0, wins=()):
     return match
 
 
+@pytest.mark.slow
 def test_the_heuristic_wins_95_percent_against_random():
     players, dice = (HeuristicStrategy(), RandomStrategy(1)), Random(1)
     assert sum(play_match(preset("backgammon", 1), players, dice).score[0] > 0 for _ in range(500)) >= 475
