@@ -30,7 +30,7 @@ export function unreadable(code, cause, facts = {}) {
 
 /** @param {Blob | Uint8Array | string} file @returns {Promise<{text: string, document: any, kind: Kind}>} */
 export async function readFile(file) {
-  const blob = file instanceof Blob ? file : new Blob([/** @type {BlobPart} */ (file)]);
+  const blob = await unzipped(file instanceof Blob ? file : new Blob([/** @type {BlobPart} */ (file)]));
   const start = new TextDecoder().decode(await bytesOf(blob.slice(0, 4096)));
   const other = otherText(start);
   if (other) throw unreadable("unsupported_format", other);
@@ -64,6 +64,24 @@ export async function witnessText(blob) {
 /** The table that a record or a proof claims to be of. @param {any} document @returns {unknown} */
 export function tableIdOf(document) {
   return (parsed(document.events?.[0]) ?? document.settings)?.tableId;
+}
+
+/** An archived record is gzipped, and counts at its full size. @param {Blob} blob */
+async function unzipped(blob) {
+  const [first, second] = await bytesOf(blob.slice(0, 2));
+  if (first !== 0x1f || second !== 0x8b) return blob;
+  const reader = blob.stream().pipeThrough(new DecompressionStream("gzip")).getReader();
+  const parts = [];
+  for (let size = 0; size <= RECORD_MIB << 20;) {
+    const { value } = await reader.read().catch(() => {
+      throw unreadable("input_unreadable", "bad_gzip");
+    });
+    if (!value) return new Blob(parts);
+    parts.push(value);
+    size += value.length;
+  }
+  await reader.cancel();
+  throw unreadable("input_too_large", "too_large", { mib: RECORD_MIB });
 }
 
 /** @param {Blob} blob */
