@@ -95,7 +95,9 @@ async def webhook(request: Request) -> Response:
         return Response(status_code=400)
     if event.type == "table.closed" and (pair := members_of(table := event.data.table)):
         result = await run_in_threadpool(site.result, table, pair, settings=SETTINGS)  # Checks the signed record.
-        database.execute("UPDATE matches SET winner=?, ending=? WHERE id=?", [result.winner, result.reason, table])
+        # The first result stands: a house that is restored from a backup reports its tables again, as aborted.
+        update = "UPDATE matches SET winner = ?, ending = ? WHERE id = ? AND ending IS NULL"
+        database.execute(update, [result.winner, result.reason, table])
     return Response(status_code=204)
 
 

@@ -3,19 +3,23 @@
 import asyncio
 import os
 import re
+import runpy
 import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 from playwright.async_api import expect
 
 from tests.support.browsing import AUTOPLAY, assert_accessible
 from tests.support.needs import ROOT, program
-from tests.support.network import NO_RELAY, eventually, free_port
+from tests.support.network import NO_RELAY, SECRET, eventually, free_port
+from tests.support.sites import WEBHOOK_SECRET
 
 pytestmark = pytest.mark.slow
 
@@ -131,3 +135,19 @@ async def test_the_clubs_ladder_is_played_through(device, tmp_path):
             await standings_become(cem, [winner, "Cem", loser, "Dora"])
             forged = await cem.request.post(f"{work.site}/webhook", data={"type": "table.closed"})
             assert forged.status == 400
+
+
+async def test_the_club_keeps_a_result_that_a_restored_house_reports_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("uvicorn.run", lambda *arguments, **options: None)
+    Path("ticket.key").write_bytes(SECRET)
+    Path("webhook.key").write_text(WEBHOOK_SECRET)
+    club = runpy.run_path(ROOT / "examples/club/club.py")
+    with closing(club["database"]) as database:
+        database.execute("INSERT INTO matches VALUES ('t', 'bo', 'ada', NULL, NULL)")
+        event = SimpleNamespace(type="table.closed", data=SimpleNamespace(table="t"))
+        club["webhook"].__globals__["check_webhook"] = lambda *arguments: event
+        for winner, reason in ("bo", "played"), (None, "aborted"):
+            club["site"].result = Mock(return_value=SimpleNamespace(winner=winner, reason=reason))
+            await club["webhook"](AsyncMock())
+            assert club["standings"]() == ["bo", "ada", "cem", "dora"]
