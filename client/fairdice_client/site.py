@@ -5,6 +5,7 @@ Calls block. From asyncio, run them with `asyncio.to_thread`.
 
 import hmac
 import time
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,11 +19,12 @@ import jwt
 import msgspec
 
 from fairdice_protocol.dice.rolls import Kind
-from fairdice_protocol.log.errors import RuleError
-from fairdice_protocol.log.record import Gap, Record
+from fairdice_protocol.log.errors import Code, RuleError
+from fairdice_protocol.log.record import Gap, Record, signed_length
 from fairdice_protocol.log.signing import PublishedKeys, same_house
 from fairdice_protocol.log.wire import Reason, checked, encode
 from fairdice_protocol.loopback import is_loopback
+from fairdice_protocol.messages import unknown_message
 from fairdice_protocol.site import (
     USUAL_LIMIT,
     HostedRoll,
@@ -45,7 +47,7 @@ from fairdice_protocol.verdict import Verdict
 from fairdice_protocol.webhooks import webhook_key, webhook_signature
 
 from .address import house_address
-from .errors import FairdiceError, HouseCaught, Refused, Unreachable, UntrustedHouse
+from .errors import ClientTooOld, FairdiceError, HouseCaught, Refused, Unreachable, UntrustedHouse
 from .requests import sides_in
 
 __all__ = ["BadWebhook", "CheckedResult", "Site", "Summary", "Webhook", "check_result", "check_webhook"]
@@ -97,7 +99,8 @@ class Site:
     ) -> None:
         self.url = house_address(url)
         self.issuer = issuer
-        self._key = jwt.Key.load(key.strip(), algorithm)  # The house strips its copy of a secret too.
+        secret = (key.encode() if isinstance(key, str) else key).removeprefix(BOM_UTF8).strip()  # As the house does.
+        self._key = jwt.Key.load(secret, algorithm)
         self._headers = {"kid": key_id} if key_id else None
         self._house_key = house_key
         self._opener = build_opener(ProxyHandler({} if is_loopback(self.url) else None))
@@ -108,7 +111,7 @@ class Site:
         Give `players` and `settings` too, and the player's device holds the house to them.
         """
         given = {"table": table, "role": role or ("spectator" if player is None else "seat"), **claims}
-        given = msgspec.to_builtins(given if player is None else {"sub": player, **given})
+        given = msgspec.to_builtins(given if player is None else {"sub": player, **given}, builtin_types=[datetime])
         msgspec.json.decode(encode({"iss": self.issuer, **given}), type=Ticket)  # Fails here, not at the player's.
         return self._sign(given)
 
@@ -226,22 +229,23 @@ def check_result(
 ) -> CheckedResult:
     """Replays every roll and play of a record. `players` are in seat order.
 
-    It raises `HouseCaught` if the house's log breaks a rule, and `ValueError` for a record of some other table.
+    It raises `HouseCaught` if the house has signed a log that breaks a rule, and `ValueError` for a record that is
+    cut, changed or of some other table.
     """
     if isinstance(record, bytes):
-        record = msgspec.json.decode(record.removeprefix(b"\xef\xbb\xbf"), type=Record)
+        record = msgspec.json.decode(record.removeprefix(BOM_UTF8), type=Record)
     try:
         heading = record.opening()
     except RuleError as error:
         raise ValueError(f"that is not a record: {error}") from None
-    if not same_house(house_key.lower(), heading.house_key, record.successions):
+    if not same_house(house_key.strip().lower(), heading.house_key, record.successions):
         raise UntrustedHouse(f"the record is signed with the key {heading.house_key}, not {house_key}")
     if heading.id != uuid_of(issuer, table):
         raise ValueError("that is the record of another table")
     try:
         state = check_record(record)
     except RuleError as error:
-        raise HouseCaught(error.code, error.message, None, None) from None
+        raise _blame(record, error) from None
     if not state.over or state.closed is None:
         raise ValueError("the record stops before the table is closed and signed")
     if [player.player_id for player in state.players] != [uuid_of(issuer, player) for player in players]:
@@ -253,6 +257,15 @@ def check_result(
     summary = summary_of(state, Listing(issuer, str(table), (first, second), None))
     outcome = summary.winner, summary.score, state.closed.reason, summary.charged
     return CheckedResult(summary.table, summary.players, *outcome, find_gap(state), record)
+
+
+def _blame(record: Record, error: RuleError) -> Exception:
+    """Anyone can cut or edit a record, so the house answers only for an event that it has signed."""
+    if (n := error.event_number) is None or n >= signed_length(record):
+        return ValueError(f"the record has been cut or changed, and the house has not signed it so: {error.message}")
+    if error.code is Code.MALFORMED_EVENT and (unknown := unknown_message(record.lines()[n])) and unknown.is_event:
+        return ClientTooOld(unknown.type)
+    return HouseCaught(error.code, error.message, None, None)
 
 
 def _path(table: Id) -> str:

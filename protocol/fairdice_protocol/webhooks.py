@@ -8,12 +8,13 @@ _LEAST_KEY_BYTES = 24
 
 
 def webhook_key(secret: str) -> bytes:
-    encoded = secret.strip().removeprefix(_PREFIX).rstrip("=")
+    secret = secret.removeprefix("\N{BYTE ORDER MARK}").strip()
+    encoded = secret.removeprefix(_PREFIX).rstrip("=")
     try:
         key = b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
     except ValueError:
         key = b""
-    if not secret.strip().startswith(_PREFIX) or len(key) < _LEAST_KEY_BYTES:
+    if not secret.startswith(_PREFIX) or len(key) < _LEAST_KEY_BYTES:
         raise ValueError(f"a webhook secret is `{_PREFIX}` and then at least {_LEAST_KEY_BYTES} random bytes in base64")
     return key
 

@@ -58,7 +58,10 @@ class SiteCalls:
 
     async def open(self, issuer: str, table: str, asked: NewTable) -> tuple[Summary, bool]:
         """With whether this call opened it."""
-        ticket = Ticket(issuer, table, "seat", asked.players, asked.players[0], asked.names, asked.settings)
+        try:
+            ticket = Ticket(issuer, table, "seat", asked.players, asked.players[0], asked.names, asked.settings)
+        except ValueError as error:
+            raise RuleError(Code.MALFORMED, str(error)) from None
         is_new = False
         while not is_new and not await self._listings.find(ticket.table_id):
             await self._committer.recover_from_stall()

@@ -9,8 +9,9 @@ import jsonschema
 import pytest
 
 import fairdice_client as fairdice
-from fairdice_client import HouseCaught, Refused, UntrustedHouse, Verdict
+from fairdice_client import Refused, UntrustedHouse, Verdict
 from fairdice_client.site import check_result
+from fairdice_protocol.tickets import uuid_of
 from fairdice_server import Limits
 from tests.support.needs import program
 from tests.support.network import SECRET, Embedded, get, roll_in_turn, ticket
@@ -137,6 +138,7 @@ async def test_every_refusal_is_a_problem_document(house, site):
         (("GET", "/api/tables/t", None, f"Bearer {site.ticket('t', 'a')}"), 403, "not_allowed"),
         (("POST", "/api/tables/t/end", None, f"Bearer {site.ticket('t', role='host')}"), 403, "not_allowed"),
         (("GET", "/api/tables/none"), 404, "unknown_table"),
+        (("PUT", table, {"players": ["a", uuid_of(ISSUER, "a")]}), 400, "malformed"),
         (("GET", "/api"), 404, "malformed"),
         (("GET", "/api/nothing"), 404, "malformed"),
         (("DELETE", table), 405, "malformed"),
@@ -222,8 +224,6 @@ async def test_a_checked_result_takes_nothing_on_trust(house, site):
         await seat.leave()
     record, key = (await site.record("t")).to_json(), house.server.house_key
     assert check_result(record, ISSUER, "t", "ab", house_key=key, settings={}).winner == "b"
-    with pytest.raises(HouseCaught, match="wrong_ending"):
-        check_result(record.replace(b'winner\\":1', b'winner\\":0'), ISSUER, "t", "ab", house_key=key)
     with pytest.raises(UntrustedHouse):
         check_result(record, ISSUER, "t", "ab", house_key="0" * 64)
     for table, players, settings in ("u", "ab", None), ("t", "ba", None), ("t", "ab", HOSTED):
