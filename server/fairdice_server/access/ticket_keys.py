@@ -29,6 +29,7 @@ JWS.register_algorithm("Ed25519", OKPAlgorithm())
 class TicketKey(NamedTuple):
     id: str | None  # A JWK's `kid`.
     key: jwt.Key
+    issuer: str | None = None  # A JWK's `iss`: the only one for which it may sign.
 
 
 def shared_secret(secret: bytes) -> TicketKey:
@@ -53,7 +54,13 @@ def public_keys(text: bytes) -> list[TicketKey]:
         else:
             document = msgspec.json.decode(text, type=dict[str, Any])
             jwks = msgspec.convert(document.get("keys", [document]), list[dict[str, Any]])
-            found = [key for jwk in jwks if jwk.get("use", "sig") == "sig" for key in _from_jwk(jwk)]
+            of_all = {"iss": document["iss"]} if "iss" in document else {}
+            found = [key for jwk in jwks if jwk.get("use", "sig") == "sig" for key in _from_jwk(jwk | of_all)]
+    except msgspec.DecodeError as error:
+        raise CannotStart(
+            f"--ticket-key takes only {_WANTED}, and this is neither PEM nor their JSON ({error});"
+            " a shared secret goes to --ticket-secret"
+        ) from None
     except ValueError, TypeError, UnsupportedAlgorithm, jwt.PyJWTError:
         found = []
     if not found:
@@ -64,7 +71,10 @@ def public_keys(text: bytes) -> list[TicketKey]:
 def _from_jwk(jwk: dict[str, Any]) -> list[TicketKey]:
     if "d" in jwk:
         raise CannotStart("--ticket-key holds a private key; give the house only its public key")
-    return _bound(jwt.PyJWK(jwk | {"alg": None}).key, jwk.get("kid"), jwk.get("alg"))
+    if "iss" in jwk and not (isinstance(jwk["iss"], str) and jwk["iss"]):
+        raise CannotStart("a key's `iss` in --ticket-key must be one site's name")
+    keys = _bound(jwt.PyJWK(jwk | {"alg": None}).key, jwk.get("kid"), jwk.get("alg"))
+    return [key._replace(issuer=jwk.get("iss")) for key in keys]
 
 
 def _bound(public: object, key_id: str | None, declared: str | None) -> list[TicketKey]:

@@ -10,15 +10,16 @@ import msgspec
 
 from fairdice_protocol.log.errors import Code, RuleError
 from fairdice_protocol.log.wire import in_words
-from fairdice_protocol.tickets import AUDIENCE, Ticket
+from fairdice_protocol.tickets import AUDIENCE, Ticket, uuid_of
 
-from .ticket_keys import JWS, public_keys, shared_secret
+from .ticket_keys import JWS, TicketKey, public_keys, shared_secret
 
 MAX_LIFE_SECONDS = 3600
 _SKEW_SECONDS = 60  # By which a site's clock may differ from the house's.
 
 
 class _Validity(msgspec.Struct):
+    iss: str
     exp: float
     nbf: float = 0
     aud: str | list[str] = AUDIENCE
@@ -35,10 +36,18 @@ class TicketChecker:
         self._keys = [key for text in key_files for key in public_keys(text)]
         if secret is not None:
             self._keys.append(shared_secret(secret))
+        self._kept_apart = {key.issuer for key in self._keys}
         self._now = now
 
     def check(self, text: str) -> Ticket:
-        return self._claims(text, Ticket, "ticket")
+        ticket = self._claims(text, Ticket, "ticket")
+        self.check_table(ticket.iss, str(ticket.table), Code.BAD_TICKET)
+        return ticket
+
+    def check_table(self, issuer: str, table: str, code: Code) -> None:
+        """A UUID stands for itself, so with one a site could read another's scene, or use up its ids."""
+        if issuer in self._kept_apart and uuid_of(issuer, table) == table.lower():
+            raise RuleError(code, "at this house, your table's id may not be a bare UUID; put a prefix before it")
 
     def check_site(self, text: str) -> str:
         """Gives the issuer of a site's own token."""
@@ -50,25 +59,29 @@ class TicketChecker:
     def _claims[T](self, text: str, kind: type[T], name: str) -> T:
         if not self._keys:
             raise RuleError(Code.BAD_TICKET, "this house takes no tickets")
+        if text.count(".") != 2:
+            raise RuleError(Code.BAD_TICKET, f"the {name} is not valid: it must be a whole JWT, signed with your key")
         try:
-            claims = self._signed_claims(text)
-            self._check_validity(msgspec.json.decode(claims, type=_Validity, strict=False))
+            claims, key = self._signed_claims(text)
+            self._check_validity(msgspec.json.decode(claims, type=_Validity, strict=False), key)
             return msgspec.json.decode(claims, type=kind)
         except (jwt.PyJWTError, ValueError, TypeError, RecursionError) as error:
             raise RuleError(Code.BAD_TICKET, f"the {name} is not valid: {in_words(error)}") from None
 
-    def _signed_claims(self, text: str) -> bytes:
+    def _signed_claims(self, text: str) -> tuple[bytes, TicketKey]:
         header = JWS.get_unverified_header(text)
-        named = [one.key for one in self._keys if one.id is None or header.get("kid") in (None, one.id)]
-        keys = [key for key in named if key.algorithm_name == header.get("alg")]
+        named = [one for one in self._keys if one.id is None or header.get("kid") in (None, one.id)]
+        keys = [one for one in named if one.key.algorithm_name == header.get("alg")]
         if not keys:
             raise ValueError(f"the house has no key for its `{'alg' if named else 'kid'}`")
-        for key in keys[:-1]:
+        for one in keys[:-1]:
             with suppress(jwt.InvalidSignatureError):
-                return bytes(JWS.decode(text, key))
-        return bytes(JWS.decode(text, keys[-1]))
+                return bytes(JWS.decode(text, one.key)), one
+        return bytes(JWS.decode(text, keys[-1].key)), keys[-1]
 
-    def _check_validity(self, validity: _Validity) -> None:
+    def _check_validity(self, validity: _Validity, key: TicketKey) -> None:
+        if key.issuer not in (None, validity.iss):
+            raise ValueError("its key may not sign for that `iss`")
         now = self._now()
         if AUDIENCE not in ([validity.aud] if isinstance(validity.aud, str) else validity.aud):
             raise ValueError(f"its audience is not '{AUDIENCE}'")

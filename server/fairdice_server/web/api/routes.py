@@ -23,7 +23,7 @@ from ...rooms.registry import Archived
 from ...storage.base import StoreFailed
 from ..replies import API, JSON, is_api_path, problem, reply
 from .openapi import openapi_document
-from .operations import Call, Operation, Operations
+from .operations import AtTable, Call, Operation, Operations
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +69,8 @@ class Api:
             return self._refuse(error, HTTPStatus.FORBIDDEN if error.code is Code.NOT_ALLOWED else None)
         try:
             parameters = _parameters(request, operation.parameters)
+            if isinstance(parameters, AtTable):
+                self._tickets.check_table(issuer, parameters.table, Code.MALFORMED)
             body = operation.body and decode(_decoder(operation.body), await _body(request), Code.MALFORMED)
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 return await operation.handler(Call(issuer, request.state.caller, parameters, body))
@@ -87,8 +89,10 @@ class Api:
 
     async def _no_route(self, request: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
+        methods = (error.headers or {}).get("Allow")
+        why = f"that path takes only {methods}" if methods else "there is no such call (a slash in an id is %2F)"
         response = self._refuse(
-            RuleError(Code.MALFORMED, f"there is no such call; see {API}/openapi.json"), HTTPStatus(error.status_code)
+            RuleError(Code.MALFORMED, f"{why}; see {API}/openapi.json"), HTTPStatus(error.status_code)
         )
         response.headers.update(error.headers or {})
         return response
