@@ -60,7 +60,7 @@ async def test_a_second_device_asks_before_it_takes_the_seat(site, device):
     phone, bo = [await device(site.link(sub=name)) for name in ("ada", "bo")]
     await phone.wait_for_selector(".dice .die")
     laptop = await device(site.link())
-    await expect(laptop.locator("[data-problem=seat_taken]")).to_contain_text("If the dice are blind")
+    await expect(laptop.locator("[data-problem=seat_taken]")).to_contain_text("will be disconnected")
     assert "ticket" not in laptop.url
     await assert_accessible(laptop)
     await laptop.reload()
@@ -140,3 +140,18 @@ async def test_a_scenes_ticket_opens_the_scene(site, device, monkeypatch):
     await laptop.keyboard.press("Enter")
     for page in (master, laptop, spectator):
         await expect(page.locator(".total").first).to_have_text("42")
+
+
+@pytest.mark.slow
+async def test_a_player_who_looked_in_on_a_phone_is_sent_back_to_it(site, device):
+    phone = await device(site.link(), viewport={"width": 390, "height": 844})
+    await expect(phone.locator(".start")).to_contain_text("has not come by")
+    laptop = await device(site.link())
+    await laptop.get_by_text("Move my seat here").click()
+    await expect(laptop.locator("[data-problem=secret_elsewhere]")).to_contain_text("open the match there")
+    await phone.reload()
+    await device(site.link(sub="bo"))
+    await phone.wait_for_selector(".dice .die")
+    await laptop.get_by_text("Try again").click()
+    await laptop.get_by_text("Move my seat here").click()
+    await laptop.wait_for_selector(".dice .die")

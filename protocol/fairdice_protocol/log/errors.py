@@ -29,6 +29,7 @@ class Code(StrEnum):
     TICKET_REQUIRED = auto()
     TICKET_DISAGREES = auto()
     SEAT_TAKEN = auto()
+    SECRET_ELSEWHERE = auto()
 
     # One of the house's limits.
     RATE_LIMITED = auto()

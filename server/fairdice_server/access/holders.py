@@ -98,6 +98,8 @@ class Holders:
                 holders += 1
             if holders and not opening.take_over:
                 raise RuleError(Code.SEAT_TAKEN, "another device holds this seat; resume there, or take it over")
+            if holders and _needs_its_device(room, seat):
+                raise RuleError(Code.SECRET_ELSEWHERE, "this game needs a secret on the device that holds the seat")
             await self._hand_over(visitor, room, opening.token, Seat(seat, holders))
 
     async def _check_still_holds(self, table_id: str, role: Role) -> None:
@@ -115,6 +117,16 @@ class Holders:
                 self._pending.grant(room, holder_digest(room.id, *role), Seat(role.number))
             self._pending.grant(room, digest_of("token", token), role)
         visitor.enter(room, role)
+
+
+def _needs_its_device(room: Room, seat: int) -> bool:
+    """Whether the seat has bound itself to a secret that it has yet to give. On another device it could only lose."""
+    table = room.dealer and room.dealer.state
+    if not isinstance(table, Table) or not table.games or table.game.ended:
+        return False
+    scheme = table.game.scheme
+    has_given_all = not scheme.needs_links and (scheme.ready or seat in scheme.given)
+    return not (scheme.awaits_first_secret(seat) or has_given_all)
 
 
 def _seat_by_the_log(ticket: Ticket, room: Room) -> int | None:

@@ -62,7 +62,7 @@ class FairTime:
         self.give_back(room, now)
         if room.start_by and (
             start.start_if_both_are_there(room, dealer, now)
-            or (now - dealer.state.now >= _LEAST_MS and start.pause(room, dealer, now))
+            or (now - dealer.state.now >= _LEAST_MS and start.pause(room, dealer, min(now, room.start_by)))
         ):
             self._pending.changed(room)
 

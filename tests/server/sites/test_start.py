@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 
 import fairdice_client as fairdice
-from fairdice_client import Verdict
-from fairdice_protocol.site import milliseconds
+from fairdice_client import Device, Refused, Verdict
+from fairdice_protocol.site import milliseconds, moment
 from tests.support.network import SECRET, Embedded, eventually, roll_in_turn
 from tests.support.sites import HOSTED, BackEnd
 
@@ -130,3 +130,35 @@ async def test_a_house_that_is_down_at_start_by_charges_nobody_for_it(day):
     async with day.enter("t", "a") as first, day.enter("t", "b") as second:
         await roll_in_turn((first, second), 0, 2)
         assert first.table.clock.reserve == [MINUTE, MINUTE]
+
+
+@pytest.mark.parametrize("scheme", ["sealed", pytest.param("blind", marks=pytest.mark.slow)])
+async def test_a_seat_stays_on_the_device_that_has_its_secret(day, tmp_path, scheme):
+    def move():
+        return fairdice.enter(day.site.url, day.site.ticket("t", "a"), take_over=True, device=Device(tmp_path / "new"))
+
+    async def stays():
+        with pytest.raises(Refused) as refusal:
+            await move().__aenter__()
+        assert refusal.value.code == "secret_elsewhere"
+
+    await day.site.open("t", "ab", settings={"timing": TIMING, "scheme": scheme})
+    async with day.enter("t", "a") as seat:
+        await seat.until(lambda: seat.table.waiting == (1,))
+    await stays()
+    async with day.enter("t", "a") as first, day.enter("t", "b") as second:
+        await roll_in_turn((first, second), 0, 2)
+    if scheme == "blind":
+        await stays()
+        await day.site.end("t")
+    async with move() as seat:
+        assert seat.number == 0
+
+
+async def test_a_command_after_start_by_gets_back_no_time_since_then(day):
+    start_by = moment(day.now() + MINUTE // 2)
+    await day.site.open("t", "ab", settings={"timing": TIMING}, start_by=start_by)
+    await day.pass_minutes(1.5)
+    async with day.enter("t", "a") as seat:
+        await seat.until(lambda: seat.table.waiting == (1,))
+    assert (await day.site.table("t")).deadline == start_by + timedelta(minutes=2)

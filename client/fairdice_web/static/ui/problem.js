@@ -25,14 +25,15 @@ export function problem(error, retry, page, byTicket = false) {
       : code === "untrusted_house"
         ? ["trust_key", { houseKey: error.message }]
         : ["try_again"];
-  const canRetry = retry && (options || /^(unreachable|other|no_opponent|rate_limited|too_many_\w+)$/.test(code));
+  const canRetry =
+    retry && (options || /^(unreachable|other|no_opponent|rate_limited|secret_elsewhere|too_many_\w+)$/.test(code));
   const hasDetail = code === "bad_ticket" && error.message !== code; // It is for the site's developer.
   return html(
     "div",
     { class: "card centred narrow", role: "alert", "data-problem": code },
     html("h1", {}, words(`problem_${code}`)),
     html("p", {}, words(`problem_${code}_next`)),
-    takesSeat && !page && html("p", { class: "note" }, say("take_seat_blind")),
+    takesSeat && !page && html("p", { class: "note" }, say("take_seat_note")),
     hasDetail && html("p", { class: "note", lang: "en" }, error.message),
     html(
       "div",
