@@ -77,7 +77,7 @@ def hosted_game(stated_by: int | None = None) -> list[Json]:
 
 
 def plugin_game(scheme: str) -> list[Json]:
-    script = Script(scheme, PLUGIN).prepare().add("ruled", actors=[1], sides=[20]).roll(1, [20])
+    script = Script(scheme, PLUGIN).prepare(ruling={"actors": [1], "sides": [20]}).roll(1, [20])
     script.add("ruled", actors=[0]).answer("moved", 0, move="yield").add("ruled", result=WON)
     return script.end("played", None, 1, -4, [31, -4])
 
@@ -136,6 +136,7 @@ def any_dice_records() -> Iterator[Case]:
         ("roll-after-a-statement", record(once.roll(1, FIVE).events), "out_of_turn"),
         ("one-statement-stands", record([*held[: position(held, "stated", 1)], *held[-3:]]), "out_of_turn"),
         ("dispute-hidden", cheat(held, "stated", "result.score.0", 30, 1), "wrong_ending"),
+        ("pledge-before-the-first-ruling", record(at(PLUGIN).events), "out_of_turn"),
         ("ruling-says-nothing", cheat(plugin, "ruled", "actors", [], 1), "malformed_event"),
         ("ending-not-as-ruled", cheat(plugin, "ruled", "result.winner", 0, 2), "wrong_ending"),
     ]:

@@ -59,13 +59,17 @@ class Script:
             self._step = step
         return self
 
-    def prepare(self, contributions: int = 2) -> Script:
+    def prepare(self, contributions: int = 2, ruling: Json | None = None) -> Script:
+        """A plug-in's first `ruling` follows the signed seal."""
         game = self.game
         if isinstance(game, BlindGame):
             for seat in (0, 1):
                 self.answer("tipped", seat, first_of_two=not seat, tip=game.links(0)[seat])
-            return self.add("sealed", seal=game.seal.hex(), tip=game.links(0)[2]).add("signed", 0)
+            self.add("sealed", seal=game.seal.hex(), tip=game.links(0)[2]).add("signed", 0)
+            return self.add("ruled", **ruling) if ruling else self
         self.add("sealed", seal=game.seal.hex()).add("signed", 0)
+        if ruling:
+            self.add("ruled", **ruling)
         for seat in (0, 1):
             self.answer("pledged", seat, first_of_two=not seat, pledge=game.pledge(seat).hex())
         for seat in range(contributions):

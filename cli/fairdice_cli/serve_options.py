@@ -50,7 +50,7 @@ def serve_parser(description: str | None) -> HouseParser:
         ("--origin", "URL", _origin, "another site whose pages may connect, such as https://example.com"),
         ("--proxy", "NETWORK", str, "whose X-Forwarded-For is believed, or 'none' (default: this machine)"),
         ("--metrics-from", "NETWORK", str, "who may read /metrics, such as 127.0.0.1 (default: nobody)"),
-        ("--referee", "NAME", str, "an installed plug-in that may keep a table's rules (default: none)"),
+        ("--referee", "NAME", str, "a plug-in's rules to load; one that hangs stops the house (default: none)"),
         ("--relay", "URL", _relay, "a drand relay (default: four public ones)"),
     ):
         repeated.add_argument(flag, metavar=metavar, type=kind, action="append", default=[], help=summary)

@@ -180,7 +180,7 @@ async def test_yacht_plays_under_both_schemes_beside_a_referee_that_raises(tmp_p
         with suppress(GameOver):
             while await seat.my_turn():
                 await (seat.move("hold") if seat.table.plugin.run else seat.roll())
-        return (await seat.result()).table.closed.reason
+        return await seat.result()
 
     async with (
         Embedded(tmp_path / "house", referees=("yacht", "crashing")) as house,
@@ -193,7 +193,9 @@ async def test_yacht_plays_under_both_schemes_beside_a_referee_that_raises(tmp_p
             await code_of(fairdice.create(house.url, Settings(rules=PluginRules(name="pig"))).__aenter__())
             == "unknown_referee"
         )
-    assert one == other == "failed" and "KeyError: 'a bug'" in caplog.text
+    assert one.table.closed.reason == other.table.closed.reason == "failed" and "KeyError: 'a bug'" in caplog.text
+    report = cli("verify", one.save(tmp_path / "failed")[-1]).text
+    assert "The referee failed" in report and "legal by" not in report
     for result in results:
         assert result.verdict is Verdict.VERIFIED and result.table.closed.reason == "played"
         assert result.table.score == tuple(sum(card.values()) for card in result.table.plugin.cards)

@@ -13,7 +13,7 @@ import fairdice_client as fairdice
 from fairdice_client import DiceRules, FairdiceError, PluginRules, Settings, Timing
 from fairdice_client.bots.bot import Bot
 from fairdice_protocol.log.errors import RuleError
-from fairdice_protocol.table.commands import Move, Pass, Roll, Show, State, Stop
+from fairdice_protocol.table.commands import Leave, Move, Pass, Roll, Show, State, Stop
 from fairdice_protocol.table.events import Result
 from fairdice_protocol.table.record import find_gap
 from fairdice_protocol.table.referees import installed
@@ -169,3 +169,18 @@ def test_both_checkers_follow_random_tables_to_the_same_end(monkeypatch):
         ]
     endings = {game.ended.reason for bench in benches for game in bench.table.games}
     assert endings >= {"stated", "disputed", "stopped", "played", "timeout"}
+
+
+def test_both_checkers_agree_on_an_early_forfeit_and_on_a_lead_that_disputes_could_undo(monkeypatch):
+    monkeypatch.setattr(installed, "_loaded", {"pig": Pig})
+    early, disputed = Bench(rules=PluginRules(name="pig")), Bench(rules=DiceRules(results=True, games=2))
+    early.send(1, Leave)
+    for winners in ((1, 1), (0, 1)):
+        for seat, winner in enumerate(winners):
+            disputed.give_all().send(seat, State, Result(winner, (0, 0)))
+    body = """Promise.all(given.map(async (record) => {
+        const { finding, table } = await m.verify(record);
+        return [finding?.code ?? null, table?.score, table?.closed.winner];
+    }))"""
+    answers = in_node("fairdice.js", body, [bench.record().to_json().decode() for bench in (early, disputed)])
+    assert answers == [["rules_unchecked", [15, 0], 0], [None, [0, 0], None]]

@@ -48,7 +48,7 @@ def _verified(table: Table, anchors: Anchors) -> Report:
         )
     if rolls and isinstance(table.referee, Backgammon):
         report.proved.append(Sentence("plays_are_legal"))
-    if rolls and isinstance(rules := table.settings.rules, PluginRules):
+    if rolls and isinstance(rules := table.settings.rules, PluginRules) and not table.failure:
         report.proved.append(Sentence("moves_are_legal", name=rules.name, version=rules.version))
     if isinstance(table.settings.rules, DiceRules) and any(game.moves or game.statements for game in table.games):
         report.unproved.append(Sentence("unproved_own_rules"))

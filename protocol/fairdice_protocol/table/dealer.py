@@ -17,23 +17,25 @@ from ..log.signing import HouseKey
 from ..log.wire import Message, encode, new_id
 from . import events
 from .commands import Command, Leave, Link, Roll, Show, State, Stop, Tip, as_event
+from .flow import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, RULING, SEATING, SIGNING, STARTING
 from .game import Game
 from .guidance import Guide, guidance
 from .looking import Look, Told
 from .referees.supervised import Supervised
 from .schemes.sealed import SealedScheme
 from .settings import Settings
-from .state import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, SEATING, SIGNING, STARTING, Table
+from .state import Table
 from .tally import Tally
 
 _LINKS_FOR_A_ROLL = 8  # So many links of a chain cost the house about as much as one roll.
 
 
 class Dealer(LogDealer[Table]):
-    __slots__ = ("_tally",)
+    __slots__ = ("_has_plugin", "_tally")
 
     def __init__(self, state: Table, key: HouseKey, random: Randomness, secrets: Secrets) -> None:
         super().__init__(state, key, random, secrets)
+        self._has_plugin = isinstance(state.referee, Supervised)
         self._tally: Tally | None = None  # Of the latest game that was long enough to work ahead on.
 
     @classmethod
@@ -58,6 +60,10 @@ class Dealer(LogDealer[Table]):
         n, at = len(table.log.events), now if now > table.clock.now else table.clock.now
         if seat is None:
             event = self._obey_host(command, n, at)
+        elif (
+            self._has_plugin and table.plugin is None and table.phase is PLAYING and type(command) not in (Leave, Link)
+        ):
+            event = events.Halted(n, at, "operator")
         elif table.phase is PREPARING and seat in table.waiting:
             event = table.game.scheme.decide(seat, command, self.secrets, n, at)
             self.revision += 1
@@ -107,6 +113,10 @@ class Dealer(LogDealer[Table]):
     def surcharge(self, command: LogCommand) -> int:
         return COSTLY + (type(command) is Tip) * self.state.settings.max_rolls // _LINKS_FOR_A_ROLL
 
+    def _cannot_judge(self, command: Command) -> bool:
+        """A house that has lost its referee ends the table: to log an illegal move would read as cheating."""
+        return self.state.plugin is None and self.state.phase is PLAYING and not isinstance(command, (Leave, Link))
+
     def _tell(self, seat: int, look: Look) -> Told | None:
         games = self.state.games
         if 0 < look.game <= len(games) and look.index < len(rolls := games[look.game - 1].rolls):
@@ -153,7 +163,7 @@ class Dealer(LogDealer[Table]):
 
     def _owed(self, n: int, at: int) -> events.Event:
         table = self.state
-        if table.phase is PLAYING and table.ask is None:  # Plain play, which has no secret or product to store.
+        if table.phase in (PLAYING, RULING) and table.ask is None:  # A ruling has no secret or product to store.
             assert isinstance(table.referee, Supervised)
             return table.referee.ruling(n, at)
         self.revision += 1

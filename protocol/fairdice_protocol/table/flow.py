@@ -35,6 +35,7 @@ class Phase(Enum):
     SEATING = auto()  # The second seat is empty.
     STARTING = auto()  # The house owes `started`.
     PREPARING = auto()  # The scheme gathers what it needs before the first roll.
+    RULING = auto()  # The house owes a plug-in's first ruling, which fixes the stakes before any dice can be known.
     PLAYING = auto()
     ENDING = auto()  # The house owes `ended`.
     CLOSING = auto()  # The house owes `closed`.
@@ -43,7 +44,7 @@ class Phase(Enum):
 
 
 # Looking a member up on an enum is slow enough to show in a roll's cost.
-SEATING, STARTING, PREPARING, PLAYING, ENDING, CLOSING, SIGNING, CLOSED = Phase
+SEATING, STARTING, PREPARING, RULING, PLAYING, ENDING, CLOSING, SIGNING, CLOSED = Phase
 
 
 class Ending(NamedTuple):
@@ -103,7 +104,7 @@ class Flow(LogState):
 
     @property
     def plugin(self) -> Any:
-        """The plug-in's own referee, as of the latest event. None if it is not installed. Do not change it."""
+        """The plug-in's own referee, as of the latest event. Do not change it. If it is None, `failure` says why."""
         return self.referee.plugin if isinstance(self.referee, Supervised) else None
 
     @property
@@ -195,7 +196,7 @@ class Flow(LogState):
         self._await_ending(Ending(reason, seat, outcome, not plays_on or self.is_last_game))
 
     def _await_ending(self, ending: Ending) -> None:
-        self.standings.add(ending.outcome)
+        self.standings.add(ending.outcome, ending.reason)
         self.ending = ending
         self.phase = ENDING
         self.waiting = ()

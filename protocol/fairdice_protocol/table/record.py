@@ -33,7 +33,7 @@ def rules_gap(table: Table) -> Gap | None:
     if not isinstance(referee, Supervised) or referee.is_checked:
         return None
     if not referee.is_installed:
-        why = "that referee is not installed here"
+        why = str(referee.error)
     elif referee.error:
         why = f"that referee raised {type(referee.error).__name__} here"
     else:

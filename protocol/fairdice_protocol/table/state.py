@@ -17,7 +17,7 @@ from ..log.wire import type_name
 from . import events
 from .commands import resulted_in
 from .events import decode_event
-from .flow import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, SEATING, SIGNING, STARTING, Flow, Phase
+from .flow import CLOSED, CLOSING, ENDING, PLAYING, PREPARING, RULING, SEATING, SIGNING, STARTING, Flow, Phase
 from .game import Game
 from .moves import ALLOWANCE_BYTES, OVERHEAD_BYTES, is_spelled_in, move_text
 from .referees.supervised import Supervised
@@ -93,7 +93,7 @@ class Table(Flow):
         self.game.scheme.apply(event)
         self.step = event.n
         if isinstance(event, events.Sealed):
-            self._owe_signature(PREPARING)
+            self._owe_signature(RULING if isinstance(self.referee, Supervised) else PREPARING)
         else:
             self._find_who_is_awaited()
 
@@ -169,6 +169,8 @@ class Table(Flow):
         if not (isinstance(self.referee, Supervised) and self.referee.owes_ruling):
             raise self._unexpected(event)
         self.referee.ruled(event)
+        if self.phase is RULING:
+            self.phase = PREPARING
         self._begin_step(event)
 
     def _stopped(self, event: events.Stopped) -> None:
@@ -285,7 +287,7 @@ _TRANSITIONS: dict[type[Event], tuple[tuple[Phase, ...], Callable[[Table, Any], 
     events.Moved: ((PLAYING,), Table._moved),
     events.Showed: ((PLAYING,), Table._showed),
     events.Stated: ((PLAYING,), Table._stated),
-    events.Ruled: ((PLAYING,), Table._ruled),
+    events.Ruled: ((PLAYING, RULING), Table._ruled),
     events.Stopped: ((PLAYING,), Table._stopped),
     events.Left: (_AT_REST, Table._left),
     events.Halted: (_AT_REST, Table._halted),

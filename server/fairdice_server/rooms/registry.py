@@ -157,7 +157,7 @@ class Rooms:
         """The log's last event is stored."""
         if room := self.live.pop(table_id, None):
             if room.dealer and (failure := room.dealer.state.failure):
-                logger.error("a plug-in's referee raised an error, which has ended its table", exc_info=failure)
+                logger.error("a table has closed whose referee raised an error or is missing", exc_info=failure)
             room.dealer = None
             self._closed[table_id] = room
 

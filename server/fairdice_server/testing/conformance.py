@@ -2,7 +2,7 @@
 
 import copy
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import Enum
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from fairdice_protocol.log.errors import RuleError
 from fairdice_protocol.table.events import Moved, Ruled
 from fairdice_protocol.table.moves import as_logged
-from fairdice_protocol.table.referees.base import Referee
+from fairdice_protocol.table.referees.base import Outcome, Referee
 from fairdice_protocol.table.referees.supervised import ruling_of
 from fairdice_protocol.table.settings import DEFAULT_CHAIN_LENGTH, PluginRules
 
@@ -25,13 +25,18 @@ class Nonconforming(AssertionError):
     """`fault` is "impure", "dead end", "replay differs", "raises" or "bad state". `steps` lead to it."""
 
     def __init__(self, fault: str, detail: str, steps: list[_Step]) -> None:
-        super().__init__(f"{fault}: {detail}\nAfter {len(steps)} steps, of which the last were: {steps[-8:]}")
+        trail = f"\nAfter {len(steps)} steps, of which the last were: {steps[-8:]}" if steps else ""
+        super().__init__(f"{fault}: {detail}{trail}")
         self.fault = fault
         self.steps = steps
 
 
 def check_referee(referee: type[Referee], options: object = None, *, tables: int = 10, seed: int = 0) -> None:
     """Raises `Nonconforming` at the first fault. It makes the roll that is due and the moves in `legal_moves`."""
+    if not (isinstance(referee, type) and issubclass(referee, Referee)):
+        raise Nonconforming("bad state", f"give a subclass of Referee, not {referee!r}", [])
+    if type(referee.version) is not int or referee.version < 1:
+        raise Nonconforming("bad state", f"`version` must be a whole number from 1, not {referee.version!r}", [])
     rules = PluginRules(name="tested", version=referee.version, games=_GAMES_AT_A_TABLE, options=options)
     chance = random.Random(seed)
     runs = [_Run(referee, rules) for _ in range(tables)]
@@ -55,12 +60,14 @@ class _Run:
         for _ in range(self._rules.games):
             first, rolls = len(self._steps), 0
             ruling = self._take(("start", None))
+            with self._blaming("cut_short"):
+                copy.deepcopy(self._referee).cut_short(Outcome.won(0, self._referee.stake(0)))
             while not ruling.result:
                 step = self._choose(ruling, chance)
                 rolls += step[0] == "roll"
                 if rolls > DEFAULT_CHAIN_LENGTH or len(self._steps) - first > _MOST_STEPS:
                     limits = f"{DEFAULT_CHAIN_LENGTH:,} rolls or {_MOST_STEPS:,} steps"
-                    raise self._fault("dead end", f"a game did not end within {limits}")
+                    raise self._fault("dead end", f"random play of `legal_moves` did not end a game within {limits}")
                 ruling = self._take(step)
             if ruling.last:
                 break
@@ -81,13 +88,20 @@ class _Run:
         before, moves = _frozen(self._referee), list[tuple[int, Any]]()
         for seat in ruling.actors:
             with self._blaming("legal_moves"):
-                legal = [as_logged(move) for move in self._referee.legal_moves(seat)]
+                listed = self._referee.legal_moves(seat)
+            if isinstance(listed, str) or not isinstance(listed, Iterable):
+                raise self._fault("bad state", f"`legal_moves` must list or yield the moves, not give {listed!r}")
+            with self._blaming("legal_moves"):
+                legal = [as_logged(move) for move in listed]
             if not legal and not ruling.sides:
                 raise self._fault("dead end", f"seat {seat} is awaited, but has no legal move and no roll is due")
             moves += [(seat, move) for move in legal]
             self._try_junk(seat, legal, chance)
+        if ruling.actors and ruling.sides:
+            with self._blaming("asking for the roll that is due"):
+                self._referee.check_roll(self._referee.next_kind(), ruling.sides, False)
         if _frozen(self._referee) != before:
-            raise self._fault("impure", "listing the legal moves, or refusing a move, changed the referee")
+            raise self._fault("impure", "listing the legal moves, or checking a roll or a move, changed the referee")
         if ruling.sides and (not moves or chance.random() < 0.5):
             return "roll", tuple(chance.randint(1, die) for die in ruling.sides)
         return "move", chance.choice(moves)
@@ -122,7 +136,7 @@ class _Run:
         try:
             self._rulings.append(ruling_of(referee))
         except Exception as error:
-            is_stuck = not (referee.outcome or referee.actors or referee.roll_due)
+            is_stuck = referee.outcome is None and referee.actors == () and not referee.roll_due
             raise self._fault("dead end" if is_stuck else "bad state", str(error)) from error
         return self._rulings[-1]
 

@@ -236,3 +236,19 @@ def test_one_test_of_a_die_allows_for_all_its_faces():
     assert measure_die([100] * 20, 1).measure.p_value == 1
     assert measure_die([0, 0, 0, 5], 2).measure.p_value == pytest.approx(2 * 4 * 2 / 4**5)
     assert measure_die([100] * 19 + [40], 1).face == 20
+
+
+@pytest.mark.parametrize(
+    ("games", "winner"),
+    [(["won", "disputed", "disputed"], None), (["limit", "won"], None), (["won", "disputed", "won"], 1)],
+)
+def test_a_seat_cannot_win_the_table_by_spoiling_the_games_that_it_loses(games, winner):
+    bench = Bench(max_rolls=1, rules=DiceRules(results=True, games=len(games)))
+    for game in games:
+        bench.give_all()
+        if game == "limit":
+            bench.roll()
+        else:
+            bench.send(0, State, WON if game == "won" else Result(0, (1, 0)))
+            bench.send(1, State, WON)
+    assert bench.audited().closed.winner == winner

@@ -64,14 +64,28 @@ def test_a_forfeit_pays_the_stake_even_to_a_checker_without_the_referee():
     assert bench.audited().score == (0, 40)
 
 
-@pytest.mark.parametrize("local", [None, type("Later", (Pig,), {"version": 2}), Crashing])
-def test_rules_that_cannot_be_checked_leave_the_verdict_incomplete(local):
+def test_leaving_before_the_dice_are_mixed_costs_the_stake_too():
+    """By then the house knows the dice, and could tell the seat that has yet to contribute."""
+    register("pig", Pig)
+    bench = Bench(rules=PluginRules(name="pig", options=40))
+    for seat in (0, 1, 0):
+        bench.give(seat)
+    bench.send(1, Leave)
+    assert bench.table.game.scheme.given == (0,) and bench.audited().score == (40, 0)
+
+
+@pytest.mark.parametrize(
+    ("local", "why"),
+    [(None, "no installed package"), (type("Later", (Pig,), {"version": 2}), "is version 2"), (Crashing, "KeyError")],
+)
+def test_rules_that_cannot_be_checked_leave_the_verdict_incomplete(local, why):
     bench = played(at_table())
     installed._loaded.clear()
     if local:
         register("pig", local)
     gap = find_gap(table := bench.audited())
     assert gap.code == "rules_unchecked" and "'pig', version 1" in gap.message and table.score == bench.table.score
+    assert why in gap.message
 
 
 def test_a_ruling_that_the_referee_does_not_give_is_caught():
@@ -96,6 +110,7 @@ def test_a_ruling_that_the_referee_does_not_give_is_caught():
         {"moved": lambda self, seat, move: setattr(self, "roll_due", (1,))},
         {"legal_moves": lambda self, seat: 1 / 0},
         {"check_roll": lambda *_: 1 / 0},
+        {"moved": lambda self, seat, move: setattr(self, "outcome", 0)},
     ],
 )
 def test_a_referee_that_fails_ends_its_table_with_no_score_and_the_seed(fault):
@@ -107,7 +122,8 @@ def test_a_referee_that_fails_ends_its_table_with_no_score_and_the_seed(fault):
     assert "the house says that its referee failed" in find_gap(bench.audited()).message
 
 
-def test_a_house_that_has_lost_the_referee_ends_the_table():
+@pytest.mark.parametrize("command", [(Stop,), (Move, "illegal"), (Roll, "turn", None, (20,)), (Roll,), (Leave,)])
+def test_a_house_that_has_lost_the_referee_ends_the_table_and_logs_nothing_unchecked(command):
     bench = at_table()
     installed._loaded.clear()
     bench.dealer = type(bench.dealer)(
@@ -117,9 +133,20 @@ def test_a_house_that_has_lost_the_referee_ends_the_table():
         bench.dealer.secrets,
     )
     bench.table = bench.dealer.state
-    with pytest.raises(RuleError):
-        bench.send(0, Stop)
-    assert bench.roll().table.closed.reason == "failed"
+    bench.send(bench.table.waiting[0], *command)
+    assert "'pig'" in str(bench.table.failure)
+    register("pig", Pig)
+    assert bench.audited().closed.reason == ("left" if command == (Leave,) else "aborted")
+
+
+@pytest.mark.parametrize("dice", [[6], "1d6"])
+def test_the_roll_that_is_due_may_be_a_list_or_text(dice):
+    class Loose(Pig):
+        def rolled(self, faces):
+            super().rolled(faces)
+            self.roll_due = dice
+
+    assert played(at_table(Loose)).audited().closed.reason == "played"
 
 
 @pytest.mark.parametrize(
@@ -141,10 +168,13 @@ def test_entry_points_are_imported_by_name_and_never_by_a_house_that_replays(tmp
     installed._loaded.clear()
     (info := tmp_path / "pig-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: pig\nVersion: 1\n")
-    points = "pig = tests.support.referees:Pig\nbroken = no_such_module:Pig\nodd = json:loads\n"
+    points = "pig = tests.support.referees:Pig\nbroken = no_such_module:Pig\nodd = json:loads\nscript = exits:Pig\n"
+    (tmp_path / "exits.py").write_text("raise SystemExit(0)")  # Which `verify` would pass on as "verified".
     (info / "entry_points.txt").write_text(f"[fairdice.referees]\n{points}")
     monkeypatch.syspath_prepend(tmp_path)
     assert Table.replay(log, audit=False).plugin is None and isinstance(Table.replay(log).plugin, Pig)
     for name, why in [("broken", "cannot be imported"), ("odd", "not a subclass"), ("none", "no installed package")]:
         with pytest.raises(installed.NoSuchReferee, match=why):
             installed.load(name)
+    with pytest.raises(installed.NoSuchReferee, match="cannot be imported"):
+        installed.load("script")

@@ -5,8 +5,8 @@ import pytest
 
 import fairdice_client as fairdice
 from fairdice_client import Refused, Verdict
-from tests.support.network import SECRET, Embedded, get
-from tests.support.sites import HOSTED, ISSUER, BackEnd
+from tests.support.network import SECRET, Embedded, eventually, get
+from tests.support.sites import HOSTED, ISSUER, WEBHOOK_SECRET, BackEnd, Receiver
 
 
 @pytest.fixture
@@ -67,3 +67,23 @@ async def test_no_reply_holds_a_private_face_before_the_reveal(back_end):
             await site.roll("bluff", 0)
         await site.end("bluff")
         assert faces in (await get(f"{url}/proofs/{ada.game.id}.proof.json"))[1]
+
+
+async def test_a_webhook_reports_a_stated_result_and_holds_no_private_face(tmp_path):
+    rules = {"referee": "dice", "dice": "9d256", "private": True, "results": True}
+    with Receiver() as receiver:
+        config = {"ticket_secret": SECRET, "webhook": receiver.url, "webhook_secret": WEBHOOK_SECRET}
+        async with Embedded(tmp_path / "house", **config) as house:
+            site = BackEnd(house.url)
+            await site.open("golf", ["ada", "bo"], settings={"rules": rules})
+            async with (
+                fairdice.enter(house.url, site.ticket("golf", "ada")) as ada,
+                fairdice.enter(house.url, site.ticket("golf", "bo")) as bo,
+            ):
+                faces = json.dumps((await ada.roll(private=True)).dice, separators=(",", ":")).encode()
+                await asyncio.gather(ada.state_result(1, (9, -3)), bo.state_result(1, (9, -3)))
+            await eventually(lambda: receiver.of_type("table.closed"))
+    (closed,) = receiver.of_type("table.closed")
+    assert (closed["reason"], closed["winner"], closed["score"]) == ("stated", "bo", [9, -3])
+    assert closed["games"][0]["statements"] == [{"by": by, "winner": "bo", "score": [9, -3]} for by in ("bo", "ada")]
+    assert not receiver.forged and not any(faces in body for _, _, body in receiver.tries)

@@ -34,7 +34,7 @@ const PHASES = {
   ...{ opened: "", seated: "seating", started: "starting", ended: "ending", closed: "closing", signed: "signing" },
   ...{ tipped: "preparing", sealed: "preparing", pledged: "preparing", contributed: "preparing", mixed: "preparing" },
   ...{ asked: "playing", linked: "playing", rolled: "playing", acted: "playing", stopped: "playing" },
-  ...{ passed: "playing", moved: "playing", showed: "playing", stated: "playing", ruled: "playing" },
+  ...{ passed: "playing", moved: "playing", showed: "playing", stated: "playing", ruled: "playing ruling" },
   ...{ left: AT_REST, halted: AT_REST, paused: AT_REST },
 };
 
@@ -214,7 +214,8 @@ export class Table {
         break;
       case "sealed":
         await game.scheme.apply(event);
-        return this.#oweSignature("preparing");
+        // A plug-in's first ruling fixes the stakes before any dice can be known.
+        return this.#oweSignature(turns instanceof RuledTurns ? "ruling" : "preparing");
       case "asked":
         this.checkAsk(seat, event.kind, sidesIn(event));
         demand(!this.blind || !event.link === (this.waiting.length === 2), "not_allowed");
@@ -245,6 +246,7 @@ export class Table {
       case "ruled":
         demand(turns instanceof RuledTurns, "out_of_turn");
         turns.ruled(event);
+        if (this.phase === "ruling") this.phase = "preparing";
         break;
       case "stopped":
         demand(!this.hosted && this.waiting.length, "out_of_turn");
@@ -367,7 +369,9 @@ export class Table {
     // Points decide a backgammon match. Elsewhere the lower score may be the better, so games won decide.
     const wins = [0, 1].map((one) => this.games.filter(({ ended }) => ended?.winner === one).length);
     const [first, second] = this.turns.refereed ? this.score : wins;
-    const leader = first === second ? null : Number(second > first);
+    // A losing seat can end a game with no score by itself, so a lead counts only if such games could not undo it.
+    const unsettled = this.games.filter(({ ended }) => ["disputed", "limit"].includes(ended?.reason)).length;
+    const leader = Math.abs(second - first) > (this.turns.refereed ? 0 : unsettled) ? Number(second > first) : null;
     const winner = PLAYS_ON.includes(reason) ? leader : outcome.winner;
     demand(event.reason === reason && event.seat === seat && event.winner === winner, "wrong_ending");
     this.closed = event;

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import msgspec
 
 from ...dice.rolls import Kind
-from ...dice.sides import Faces, Sides, written
+from ...dice.sides import Faces, Sides, sides_of, written
 from ...log.errors import Code, RuleError
 from ...log.wire import Reason, type_name
 from ..events import Decision, Moved
@@ -97,8 +97,8 @@ class Referee(ABC):
             raise IllegalMove("no roll is due")
         if kind != self.next_kind():
             raise IllegalMove(f"the roll that is due is of the kind '{self.next_kind()}'")
-        if sides != self.roll_due or private:
-            raise IllegalMove(f"the roll that is due is {written(self.roll_due)}, in the open")
+        if private or (sides != self.roll_due and sides != sides_of(self.roll_due)):  # It may be a list, or text.
+            raise IllegalMove(f"the roll that is due is {written(sides_of(self.roll_due))}, in the open")
 
     def check_stop(self) -> None:
         """Refuses unless a seat may simply stop the game, with no score."""

@@ -27,7 +27,7 @@ def load(name: str) -> type[Referee]:
             raise NoSuchReferee(f"{'more than one' if found else 'no'} installed package has the referee '{name}'")
         try:
             referee = found.popitem()[1].load()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise NoSuchReferee(f"the referee '{name}' cannot be imported: {error!r}") from error
         if not (isinstance(referee, type) and issubclass(referee, Referee)):
             raise NoSuchReferee(f"the entry point '{name}' is not a subclass of Referee")
@@ -35,10 +35,10 @@ def load(name: str) -> type[Referee]:
     return _loaded[name]
 
 
-def find(rules: PluginRules, *, may_import: bool) -> type[Referee] | None:
-    """None unless this process has that very version."""
-    try:
-        referee = load(rules.name) if may_import else _loaded.get(rules.name)
-    except NoSuchReferee:
-        return None
-    return referee if referee and referee.version == rules.version else None
+def find(rules: PluginRules, *, may_import: bool) -> type[Referee]:
+    """That very version, or `NoSuchReferee`."""
+    if not (may_import or rules.name in _loaded):
+        raise NoSuchReferee(f"this house has not loaded the referee '{rules.name}'")
+    if (referee := load(rules.name)).version != rules.version:
+        raise NoSuchReferee(f"the referee '{rules.name}' here is version {referee.version!r}")
+    return referee

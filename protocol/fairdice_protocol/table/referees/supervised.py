@@ -1,7 +1,7 @@
 """Stands between a table and a plug-in's referee, which may be missing here, or may raise.
 
-After each roll and decision the house logs what its referee says, as `ruled`, and the table goes by that. Whoever has
-the referee checks each ruling. Whoever lacks it can still check the dice, the clocks and the signatures.
+After each seal, roll and decision the house logs what its referee says, as `ruled`, and the table goes by that.
+Whoever has the referee checks each ruling. Whoever lacks it can still check the dice, the clocks and the signatures.
 """
 
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ from . import installed
 from .base import NO_SCORE, Outcome, Referee
 
 _FAILED = Ruled(0, 0, failed=True)
+_ACTORS: tuple[tuple[int, ...], ...] = ((), (0,), (1,), (0, 1))
 
 
 class Supervised(Referee):
@@ -29,18 +30,18 @@ class Supervised(Referee):
         """The house, which does not audit, imports nothing that its operator has not named."""
         super().__init__(rules)
         self.plugin: Referee | None = None  # None if it is missing here, and once it has raised.
-        self.error: Exception | None = None  # What it raised.
+        self.error: Exception | None = None  # What it raised, or why it is missing.
         self.is_checked = True  # Whether the plug-in has confirmed every ruling so far.
         self.owes_ruling = False
         self._audit = audit
         self._ruling = _FAILED  # The one that the plug-in would give now.
         self._logged = _FAILED
         self._is_new_turn = False
-        referee = installed.find(rules, may_import=audit)
-        self.is_installed = referee is not None
-        if referee:
-            with self._guard():
-                self.plugin = referee(deepcopy(rules))  # Later seals bind the options, whatever it does to its own.
+        self.is_installed = False
+        with self._guard():
+            referee = installed.find(rules, may_import=audit)
+            self.is_installed = True
+            self.plugin = referee(deepcopy(rules))  # Later seals bind the options, whatever it does to its own.
         self.knows_when_to_roll = self.plugin is not None and self.plugin.knows_when_to_roll
 
     def start_game(self) -> None:
@@ -76,8 +77,6 @@ class Supervised(Referee):
         self._await_ruling(is_new_turn=False)
 
     def check_stop(self) -> None:
-        if not (self.plugin or self._audit):
-            super().check_stop()
         with self._guard(may_refuse=True):
             if self.plugin:
                 self.plugin.check_stop()
@@ -91,7 +90,7 @@ class Supervised(Referee):
                 self.plugin.cut_short(outcome)
 
     def ruling(self, n: int, at: int) -> Ruled:
-        """For the house. One that no longer has the referee ends the table."""
+        """For the house. It is "failed" if the referee has raised, or is missing."""
         return replace(self._ruling, n=n, at=at)
 
     def ruled(self, event: Ruled) -> None:
@@ -100,7 +99,8 @@ class Supervised(Referee):
         if not self.is_installed or event != self.ruling(event.n, event.at):
             # A referee may fail on one machine and not on another, so a failure accuses nobody.
             if self.plugin and self._audit and not event.failed:
-                raise RuleError(Code.WRONG_RULING, f"the referee '{self.rules.name}' does not give that ruling")
+                ours = f"this machine's copy of '{self.rules.name}', version {self.rules.version},"
+                raise RuleError(Code.WRONG_RULING, f"{ours} does not give that ruling")
             self.is_checked = False
             self._drop_plugin()
         self.turn_number += self._is_new_turn or event.actors != self._logged.actors
@@ -134,16 +134,28 @@ class Supervised(Referee):
 
 def ruling_of(referee: Referee) -> Ruled:
     """What a referee's attributes say. `ValueError` if the table could not go on from them."""
-    if outcome := referee.outcome:
-        return checked(Ruled(0, 0, result=Result(outcome.winner, outcome.score), last=outcome.last))
+    if (outcome := referee.outcome) is not None:
+        with _advising("`outcome` must be None, or Outcome(0, 1 or None, (points, points))", outcome):
+            return checked(Ruled(0, 0, result=Result(outcome.winner, outcome.score), last=outcome.last))
     stakes = referee.stake(0), referee.stake(1)
-    sides = sides_of(referee.roll_due) if referee.roll_due else None
-    ruling = checked(Ruled(0, 0, tuple(referee.actors), sides, stakes if any(stakes) else None))
-    if not _is_coherent(ruling):
-        raise ValueError("with no `outcome`, a roll must be due or `actors` must be (0,), (1,) or (0, 1)")
-    return ruling
+    with _advising("`roll_due` must be None, or each die's sides, such as (6,) or (6, 6, 20)", referee.roll_due):
+        sides = sides_of(referee.roll_due) if referee.roll_due else None
+    with _advising("`actors` must be (), (0,), (1,) or (0, 1)", referee.actors):
+        actors = _ACTORS[_ACTORS.index(tuple(referee.actors))]
+    if not (actors or sides):
+        raise ValueError("with no `outcome`, there must be `actors` or a `roll_due`")
+    with _advising("`stake` must give a whole number of points", stakes):
+        return checked(Ruled(0, 0, actors, sides, stakes if any(stakes) else None))
+
+
+@contextmanager
+def _advising(rule: str, value: object) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, TypeError, ValueError) as error:
+        raise ValueError(f"{rule}, not {value!r}") from error
 
 
 def _is_coherent(ruling: Ruled) -> bool:
     goes_on = bool(ruling.actors or ruling.sides)
-    return ruling.actors in ((), (0,), (1,), (0, 1)) and goes_on + bool(ruling.result) + ruling.failed == 1
+    return ruling.actors in _ACTORS and goes_on + bool(ruling.result) + ruling.failed == 1
