@@ -23,7 +23,7 @@ from fairdice_server.dishonest.house import DishonestHouse
 from tests.support.needs import ROOT, program
 from tests.support.network import SECRET, Embedded, Wire, eventually, get, ticket, two_seats
 from tests.support.promises import ANY_DICE_PROMISES
-from tests.support.referees import YACHT, Crashing, yacht
+from tests.support.referees import YACHT, Crashing, Pig, yacht
 
 SCHEMES = ["sealed", "blind"]
 
@@ -208,6 +208,25 @@ async def test_yacht_plays_under_both_schemes_beside_a_referee_that_raises(tmp_p
     assert (
         cli("verify", proof).status == 0 and len((YACHT / "fairdice_yacht/referee.py").read_text().splitlines()) < 150
     )
+
+
+@pytest.mark.slow
+async def test_a_house_that_restarts_without_the_referee_is_not_accused(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(installed, "_loaded", {"pig": Pig})
+    async with (
+        Embedded(tmp_path / "house", referees=("pig",)) as house,
+        two_seats(house.url, Settings(rules=PluginRules(name="pig"))) as seats,
+    ):
+        for seat in seats:
+            await seat.until(lambda: seat.game and seat.game.rolls and seat.table.waiting)  # noqa: B023
+        installed._loaded.clear()  # The seats keep their copies.
+        house.config["referees"] = ()
+        await house.restart()
+        with pytest.raises(GameOver):
+            await seats[seats[0].table.waiting[0]].move("illegal")
+        result = await seats[0].result()
+    assert (result.table.closed.reason, result.verdict) == ("aborted", Verdict.VERIFIED)
+    assert "this house has not loaded the referee 'pig'" in caplog.text
 
 
 @pytest.mark.slow
