@@ -19,6 +19,14 @@ WOLF = Foe("wolf", "The wolf", 13, (Attack(4, "2d4+2"), Attack(4, "1d6", "1d4"))
 PARTY = Sheets((MARA, TAM, BO), (WOLF,))
 
 
+def party_with(weapon, spell, damage):
+    """As a file holds it."""
+    return {
+        "heroes": [{"id": MARA.id, "name": "Zoë", "weapon": weapon, "working": {"name": "Moonbeam", "dice": spell}}],
+        "foes": [{"ref": "wolf", "name": "The wolf", "attacks": [{"bonus": 4, "damage": damage}]}],
+    }
+
+
 class Stage:
     def __init__(self, seed=0, dealer=SceneDealer, **settings):
         self.random, self.now, self.relay = random.Random(seed), 1_800_000_000_000, Relay()

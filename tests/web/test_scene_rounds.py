@@ -10,6 +10,7 @@ from fairdice_cli.scenes.input_files import read_sheets
 from fairdice_protocol.scene import dealer as dealing
 from tests.support.browsing import download
 from tests.support.needs import ROOT
+from tests.support.scenes import party_with
 from tests.web.scenes import PHONE, SMALL_PHONE, assert_fits, confirm, found, join, press, roll, stage  # noqa: F401
 
 # ruff: noqa: F811  # The fixture is imported.
@@ -68,6 +69,7 @@ async def test_a_whole_evening(stage, device, cli, tmp_path, screen):
         await page.click("[data-tab=table]")
         await expect(page.locator(".rolling .primary:visible")).to_be_in_viewport(ratio=1)
         await expect(page.locator("[data-roll=open] .total")).to_be_in_viewport()
+        assert screen is SMALL_PHONE or (await page.locator(".dock").bounding_box())["height"] < 844 * 0.36
     await assert_fits(master)
     await press(master, "declare", "round")
     await expect(master.locator("[data-list=round]")).to_contain_text("Every hero has declared")
@@ -164,10 +166,25 @@ async def test_a_round_whose_beacon_does_not_come_is_dropped_and_counted(stage, 
 
 
 @pytest.mark.slow
+async def test_a_party_file_may_spell_its_dice_as_people_do(stage, device, tmp_path):
+    master, _ = await found(device, stage.url)
+    await master.click("[data-tab=round]")
+    file = tmp_path / "party.json"
+    for spell, encoding, code in ("4d6 drop lowest", "utf-8", "bad_party_dice"), ("8D6", "cp1252", "bad_party_file"):
+        file.write_text(json.dumps(party_with("d10", spell, "d4"), ensure_ascii=False), encoding)
+        await master.set_input_files("input[type=file]", file)
+        await expect(master.locator(f"[data-refusal={code}]")).to_be_visible()
+    file.write_text(json.dumps(party_with("d10", "8D6", "8d6 + 3")))
+    await load_party(master, file)
+    saved = await download(master, "Save as a file", tmp_path)
+    assert json.loads(saved.read_bytes()) == party_with("1d10", "8d6", "8d6+3")
+
+
+@pytest.mark.slow
 async def test_a_house_that_shows_the_game_master_other_dice_is_caught(stage, device, monkeypatch, tmp_path):
     master, invitation = await found(device, stage.url)
     await master.click("[data-tab=round]")
-    for text, code in ("PK", "bad_party_file"), (json.dumps({"heroes": [{"name": "No id"}]}), "bad_sheets"):
+    for text, code in ("PK", "bad_party_file"), (json.dumps({"heroes": [{"name": "No id"}]}), "bad_party_sheet"):
         (tmp_path / "other").write_text(text)
         await master.set_input_files("input[type=file]", tmp_path / "other")
         await expect(master.locator(f"[data-refusal={code}]")).to_be_visible()

@@ -1,19 +1,16 @@
 // The heroes and the foes. The game master changes them between rounds.
 
-import { Refused } from "../../core/refused.js";
 import { DEFAULTS, plainSheets } from "../../core/scene/sheets.js";
 import { MASTER } from "../../core/scene/state.js";
-import { parsed } from "../../core/shapes.js";
 import { downloadButton, html, update } from "../dom.js";
 import { say } from "../language.js";
 import { actionButton, attempt, formDialog } from "./form.js";
 import { isolated, memberTag, nameIn } from "./names.js";
+import { readParty } from "./party-file.js";
 import { foeForm, heroForm } from "./sheet-forms.js";
 
 /** @typedef {import("../../core/shapes.js").Message} Message */
 /** @typedef {"heroes" | "foes"} Side */
-
-const MAX_FILE_BYTES = 1 << 20;
 
 export class Party {
   element = html("section", { class: "card", "data-list": "party" });
@@ -116,10 +113,8 @@ export class Party {
     const isEmpty = !sheets.heroes.length && !sheets.foes.length;
     const load = async () => {
       const [file] = picker.files ?? [];
-      const text = file && file.size <= MAX_FILE_BYTES ? await file.text() : "";
-      picker.value = "";
-      const party = parsed(text);
-      if (!party) throw new Refused("bad_party_file");
+      if (!file) return;
+      const party = await readParty(file).finally(() => (picker.value = ""));
       if (plainSheets(party) && (isEmpty || confirm(say("replace_party")))) await member.muster(party);
     };
     /** @type {HTMLInputElement} */
