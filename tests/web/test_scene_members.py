@@ -1,5 +1,7 @@
 """One member on several devices, and the game master's say in who is there."""
 
+import json
+
 import pytest
 from playwright.async_api import expect
 
@@ -11,6 +13,12 @@ from tests.support.scenes import PARTY
 from tests.web.scenes import SMALL_PHONE, assert_fits, confirm, found, join, press, roll, stage  # noqa: F401
 
 # ruff: noqa: F811  # The fixture is imported.
+KEEP_AS_WITNESS = """async (lines) => {
+  const witness = (await import("/static/core/witness.js")).browserWitness("old");
+  await witness.open();
+  for (const line of lines) await witness.append(JSON.parse(line));
+  witness.close();
+}"""
 
 
 async def take_back(page):
@@ -130,3 +138,52 @@ async def test_a_lost_seat_is_given_back_and_a_stranger_removed(stage, device, c
     await again.click("[data-tab=checks]")
     record, witness = [await download(again, label, tmp_path) for label in ("Signed record", "Your witness")]
     assert cli("verify", record, "--witness", witness).status == 0
+
+
+@pytest.mark.slow
+async def test_a_player_whose_link_leaked_gets_a_new_seat_on_the_same_phone(stage, device):
+    master, invitation = await found(device, stage.url)
+    player = await join(device, invitation, "Ada")
+    link = await seat_link(player)
+    await press(master, "remove", "people")
+    await confirm(master)
+    await expect(player.locator("[data-flag=removed]")).to_be_attached()
+    await player.goto(invitation)
+    await press(player, "join")
+    await roll(player, "throw", "d6")
+    await expect(master.locator("[data-event=thrown] .member")).to_have_text("2 Ada")
+    holder = await device(link)
+    await expect(holder.locator("[data-flag=removed]")).to_be_visible()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("title", ["cave", "The cave"])
+async def test_an_unmarked_decision_is_a_forgery_only_where_all_are_marked(stage, device, title):
+    first, _ = await found(device, stage.url, title)
+    link = await seat_link(first)
+    await press(first, "admit")
+    await expect(first.locator("[data-event=admitting]")).to_be_attached()
+    second = await device(link)
+    await expect(second.locator("[data-event=admitting]")).to_be_visible()
+    forge(stage, 0, commands.Rename, 0, "Other")
+    shown = "[data-event=renamed] [data-flag=unvouched]" if title == "cave" else "[data-code=forged_decision]"
+    await expect(second.locator(shown)).to_be_visible()
+
+
+@pytest.mark.slow
+async def test_a_page_and_a_download_from_the_first_release_take_turns(stage, device, tmp_path):
+    master, _ = await found(device, stage.url)
+    await master.click("[data-tab=checks]")
+    witness = await download(master, "Your witness", tmp_path)
+    lines = [line for line in witness.read_text().splitlines() if json.loads(line)["type"] != "held"]
+    witness.write_text("\n".join(lines))
+    await master.goto(f"{stage.url}/scene")
+    await master.evaluate(KEEP_AS_WITNESS, lines)
+    async with fairdice.resume_scene(witness) as command:
+        await command.throw("d6")
+        await command.muster(PARTY)
+    await master.goto(f"{stage.url}/scene#seat=old")
+    await expect(master.locator("[data-flag=unvouched]")).to_have_count(2)
+    await roll(master, "throw", "d8")
+    async with fairdice.resume_scene(witness) as command:
+        assert "cannot vouch for 1" in str(await command.snapshot())

@@ -1,8 +1,9 @@
 """What a member of a scene checks beyond the log: its own decisions, and that each lock came in time.
 
 A seat may be on several devices, which share a key. A decision in the seat's name is genuine if this device sent it
-or if it bears the key's mark. Rolls always bear one. Other decisions do on a device that was given the seat, and on
-the first device once it has seen such a mark. Until then, only the first device can tell those from forgeries.
+or if it bears the key's mark. Rolls always bear one, and so does everything in a scene with a title. Elsewhere, other
+decisions do on a later device, and on the first once it has seen such a mark. Until then, only the first device can
+tell those from forgeries. A witness that the first release began has no key, and may have copies that it cannot know.
 """
 
 import msgspec
@@ -14,7 +15,7 @@ from fairdice_protocol.log.requests import LogCommand
 from fairdice_protocol.log.wire import type_name
 from fairdice_protocol.scene import commands, events
 from fairdice_protocol.scene.gaps import find_scene_gap
-from fairdice_protocol.scene.marks import bears_mark
+from fairdice_protocol.scene.marks import NO_KEY, bears_mark
 from fairdice_protocol.scene.rolls import Asked, check_opening
 from fairdice_protocol.scene.state import Scene
 from fairdice_protocol.tabletop.drand import trusting
@@ -33,7 +34,7 @@ class SceneChecker(LogChecker[Scene]):
         self.late: set[int] = set()  # Those whose lock came after that, though this device was connected.
         self.revealed: dict[str, Json] = {}
         self.holders: list[Held] = []  # The devices that have held this witness. The last is this one.
-        self.unvouched: list[int] = []  # Events in the seat's name that only its first device can check.
+        self.unvouched: list[int] = []  # Events in the seat's name that another of its devices may have sent.
         self._has_seen_mark = False
         self._asked: dict[str, Asked] = {}  # What this device sent for each of its hidden rolls.
         self._claims: dict[int, Claims] = {}
@@ -50,7 +51,16 @@ class SceneChecker(LogChecker[Scene]):
 
     @property
     def marks_every_decision(self) -> bool:
-        return self._is_later_device or self._has_seen_mark
+        return not self._is_keyless and (self._is_later_device or self._expects_marks)
+
+    @property
+    def _expects_marks(self) -> bool:
+        """A title has shut the first release's clients out already, so marks cost nothing there."""
+        return self._has_seen_mark or bool(self.state and self.state.settings.title)
+
+    @property
+    def _is_keyless(self) -> bool:
+        return bool(self.holders) and self.holders[-1].key == NO_KEY
 
     @property
     def _is_later_device(self) -> bool:
@@ -81,7 +91,7 @@ class SceneChecker(LogChecker[Scene]):
         answered = self._check_genuine(scene, event) if isinstance(event, events.MemberEvent) and is_ours else []
         if isinstance(event, events.Entered):
             self._check_seating(event.seat, event.player_id)
-        self._check_told(scene, event, [one.command for one in answered])
+        self._check_veiled_claims(scene, event, [one.command for one in answered])
         scene.apply(event, data)
         self._settle(answered, event)
         if self.holders and event.n + 1 == (first := self.holders[0]).since:
@@ -99,19 +109,28 @@ class SceneChecker(LogChecker[Scene]):
 
     def _check_genuine(self, scene: Scene, event: events.MemberEvent) -> list[SentCommand]:
         """Gives the commands of this device that the event answers."""
-        matching = [one for one in self.sent if self.kind.state.resulted_in(self.seat, one.command, event)]
+        matching = [one for one in self.sent if self._resulted_in(scene, one.command, event)]
         # A house must not refuse a roll, see the next one, and then log whichever it likes.
         answered = [one for one in matching if not one.refusal]
-        is_marked = bool(self.holders) and bears_mark(event, self.holders[-1].key, scene.id)
+        is_marked = bool(self.holders) and not self._is_keyless and bears_mark(event, self.holders[-1].key, scene.id)
         self._has_seen_mark |= is_marked and isinstance(event, events.Decided)
         if answered or (not matching and (is_marked or event.n < self.unwitnessed)):
             return answered
-        is_unmarked = isinstance(event, events.Decided) and event.mark is None and not self._has_seen_mark
-        if is_unmarked and self._is_later_device and self._was_away_for(event):
+        is_unmarked = isinstance(event, events.Decided) and event.mark is None and not self._expects_marks
+        # Being connected proves nothing: the other device may have acted at the same moment, through another node.
+        may_be_anothers = (is_unmarked or not matching) if self._is_keyless else (is_unmarked and self._is_later_device)
+        if may_be_anothers:
             self.unvouched.append(event.n)
             return []
         message = f"the log says that this seat {type_name(event)}, and none of its devices sent such a thing"
         raise RuleError(Code.FORGED_DECISION, message)
+
+    def _resulted_in(self, scene: Scene, command: LogCommand, event: events.MemberEvent) -> bool:
+        if not self.kind.state.resulted_in(self.seat, command, event):
+            return False
+        if isinstance(command, commands.Land) and isinstance(event, events.Landing):
+            return command.claims.split(scene.sheets, event.veiled)[1] == event.told
+        return True
 
     def _was_away_for(self, event: Event) -> bool:
         return event.n < self._promised_length
@@ -121,14 +140,10 @@ class SceneChecker(LogChecker[Scene]):
             scene.log.events.pop()  # It goes among the rejected events.
             raise RuleError(Code.LOG_FORKED, "the log is not the one that this seat's other device saw")
 
-    def _check_told(self, scene: Scene, event: Event, sent: list[LogCommand]) -> None:
-        """The house splits a game master's claims at the veil, and must change neither half."""
-        if isinstance(event, events.Landing) and sent:
-            lands = [command.claims for command in sent if isinstance(command, commands.Land)]
-            claims = next((one for one in lands if one.split(scene.sheets, event.veiled)[1] == event.told), None)
-            if claims is None:
-                raise RuleError(Code.FORGED_DECISION, "the narrator's claims are not those that this device sent")
-            self._claims[event.round] = claims
+    def _check_veiled_claims(self, scene: Scene, event: Event, sent: list[LogCommand]) -> None:
+        """The house keeps the claims about veiled heroes until the veil turns, and must not change them."""
+        if isinstance(event, events.Landing) and sent and isinstance(sent[0], commands.Land):
+            self._claims[event.round] = sent[0].claims
         elif isinstance(event, events.Unveiled) and event.round in self._claims and scene.owed:
             kind, about = scene.owed[0]
             sheets = scene.rounds[event.round - 1].terms.sheets

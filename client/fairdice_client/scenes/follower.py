@@ -79,7 +79,9 @@ class SceneFollower(Follower[SceneChecker]):
 
     def _before_connecting(self) -> None:
         checker = self._checker
-        if not checker.is_seatless and (held := holder_to_add(checker.holders, self.witness_path, self._given)):
+        if checker.is_seatless:
+            return
+        if held := holder_to_add(checker.holders, self.witness_path, self._given, is_new=checker.welcome is None):
             self._log.add(held)
 
     @property
@@ -88,7 +90,7 @@ class SceneFollower(Follower[SceneChecker]):
         count = len(checker.unvouched)
         missed = {found.terms.number for found in self.scene.rounds if found.beacon} - checker.timely - checker.late
         locks = f"This device was away for {len(missed)} of the locks, so it cannot tell that those came in time."
-        unvouched = f"Only the seat's first device can check {count} of its decisions." if count else None
+        unvouched = f"This device cannot vouch for {count} of its seat's decisions." if count else None
         return " ".join(filter(None, (super()._caveat, unvouched, locks if missed else None))) or None
 
     async def _follow(self) -> None:

@@ -7,14 +7,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from fairdice_protocol.scene.marks import NO_KEY
+
 from ..witness import Held
 
 
-def holder_to_add(holders: list[Held], witness: Path | None, given: Held | None) -> Held | None:
+def holder_to_add(holders: list[Held], witness: Path | None, given: Held | None, *, is_new: bool) -> Held | None:
     """None if this very file is the one that was used last. `given` is what a seat link holds."""
     place = _place_of(witness) if witness else ""
     if not holders:
-        return replace(given, place=place) if given else Held(secrets.token_hex(32), place)
+        return replace(given, place=place) if given else Held(secrets.token_hex(32) if is_new else NO_KEY, place)
     return None if holders[-1].place == place else Held(holders[-1].key, place)
 
 

@@ -14,6 +14,7 @@ from ..tabletop.rounds.sheets import Sheets
 from . import commands, events
 
 SALT_BYTES = 16
+NO_KEY = "0" * 64  # For a seat that was taken before there were keys. Its marks prove nothing.
 
 _ASKED_BY = {event: command for command, event in events.LOGGED_AS.items()}
 

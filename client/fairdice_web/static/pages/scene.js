@@ -42,12 +42,13 @@ function found(settings) {
   enter(id, (options) => foundScene(ADDRESS, settings, options));
 }
 
-/** A device that is in the scene already goes back to its seat. @param {string} link */
+/** A device that is in the scene already goes back to its seat, unless that was removed. @param {string} link */
 async function considerInvitation(link) {
   const { secret, terms } = readSceneInvitation(link);
-  const own = shelvedScenes().find(({ tableId }) => tableId === terms.tableId);
+  const seats = shelvedScenes().filter(({ tableId }) => tableId === terms.tableId);
+  const own = seats.find(({ removed }) => !removed);
   if (own) return location.replace(`#seat=${own.id}`);
-  const id = (await sha256(secret)).slice(0, 16);
+  const id = (await sha256(secret + seats.map(({ id }) => id).sort())).slice(0, 16);
   const accept = () => {
     history.replaceState(null, "", `#seat=${id}`);
     enter(id, (options) => joinScene(link, options));

@@ -16,7 +16,7 @@ import { forgetWitness } from "../core/witness.js";
  * @property {string} [verdict] Only the seat itself can give one.
  * @property {number} at
  */
-/** @typedef {{id: string, tableId: string, name: string, seat: number, closed: boolean, at: number}} SceneSummary */
+/** @typedef {{id: string, tableId: string, name: string, seat: number, closed: boolean, removed?: boolean, at: number}} SceneSummary */
 /** @typedef {"match" | "scene"} Kind */
 
 /** Newest first. @param {Kind} kind */

@@ -1,8 +1,9 @@
 // What a member of a scene checks beyond the log: its own decisions, and that each lock came in time.
 //
 // A seat may be on several devices, which share a key. A decision in the seat's name is genuine if this device sent it
-// or if it bears the key's mark. Rolls always bear one. Other decisions do on a device that was given the seat, and on
-// the first device once it has seen such a mark. Until then, only the first device can tell those from forgeries.
+// or if it bears the key's mark. Rolls always bear one, and so does everything in a scene with a title. Elsewhere, other
+// decisions do on a later device, and on the first once it has seen such a mark. Until then, only the first device can
+// tell those from forgeries. A witness that the first release began has no key, and may have unknown copies.
 
 import { demand } from "../bytes.js";
 import { canonicalJson } from "../dice.js";
@@ -10,7 +11,7 @@ import { digestOf } from "../log.js";
 import { Refused } from "../refused.js";
 import { LogChecker } from "../witnessing.js";
 import { readSceneEvent } from "./events.js";
-import { asLogged, bearsMark, isRoll, isSameDecision, split } from "./marks.js";
+import { NO_KEY, asLogged, bearsMark, isRoll, isSameDecision, split } from "./marks.js";
 import { parsedExactly } from "./rolls.js";
 import { Scene } from "./state.js";
 
@@ -26,7 +27,7 @@ export class SceneChecker extends LogChecker {
   asked = new Map();
   /** @type {Message[]} A `held` for each device that has had this witness. The last is this one. */
   holders = [];
-  /** @type {Set<number>} Events in the seat's name that only its first device can check. */
+  /** @type {Set<number>} Events in the seat's name that another of its devices may have sent. */
   unvouched = new Set();
   /** @type {Map<number, Message>} What this device claimed for each round, veiled heroes included. */
   #claims = new Map();
@@ -50,7 +51,16 @@ export class SceneChecker extends LogChecker {
   }
 
   get marksEveryDecision() {
-    return this.#isLaterDevice || this.#hasSeenMark;
+    return !this.#isKeyless && (this.#isLaterDevice || this.#expectsMarks);
+  }
+
+  /** A title has shut the first release's clients out already, so marks cost nothing there. */
+  get #expectsMarks() {
+    return this.#hasSeenMark || Boolean(this.table?.settings.title);
+  }
+
+  get #isKeyless() {
+    return this.holders.at(-1)?.key === NO_KEY;
   }
 
   get #isLaterDevice() {
@@ -107,11 +117,13 @@ export class SceneChecker extends LogChecker {
     // A house must not refuse a roll, see the next one, and then log whichever it likes.
     const answered = matching.filter(({ refusal }) => !refusal);
     const key = this.holders.at(-1)?.key;
-    const isMarked = Boolean(key) && (await bearsMark(event, key, scene.id));
+    const isMarked = Boolean(key) && !this.#isKeyless && (await bearsMark(event, key, scene.id));
     this.#hasSeenMark ||= isMarked && !isRoll(event);
     if (answered.length || (!matching.length && (isMarked || event.n < this.unwitnessed))) return answered;
-    const isUnmarked = !isRoll(event) && !event.mark && !this.#hasSeenMark;
-    demand(isUnmarked && this.#isLaterDevice && this.#wasAwayFor(event), "forged_decision");
+    const isUnmarked = !isRoll(event) && !event.mark && !this.#expectsMarks;
+    // Being connected proves nothing: the other device may have acted at the same moment, through another node.
+    const mayBeAnothers = this.#isKeyless ? isUnmarked || !matching.length : isUnmarked && this.#isLaterDevice;
+    demand(mayBeAnothers, "forged_decision");
     this.unvouched.add(event.n);
     return [];
   }

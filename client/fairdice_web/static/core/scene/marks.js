@@ -24,6 +24,9 @@ const LOGGED_AS = {
 const DEFAULTS = { rounding: "NegativeInfinity", context: null, roller: null, close: false, release: [], veiled: [] };
 const SALT_DIGITS = 32;
 
+/** For a seat that was taken before there were keys. Its marks prove nothing. */
+export const NO_KEY = "0".repeat(64);
+
 /** @param {Message} message a command or an event */
 export function isRoll({ type }) {
   return ["throw", "thrown", "hide", "hid"].includes(type);

@@ -10,7 +10,7 @@ import { SCENE_EVENTS, isClaims, isDeclaration, isName } from "../schema.js";
 import { parsed } from "../shapes.js";
 import { beaconDue } from "../tabletop/drand.js";
 import { SceneChecker } from "./checker.js";
-import { asLogged, isRoll, markFor } from "./marks.js";
+import { NO_KEY, asLogged, isRoll, markFor } from "./marks.js";
 import { plainSheets } from "./sheets.js";
 import { MASTER } from "./state.js";
 
@@ -202,12 +202,12 @@ export class Member extends Follower {
 
   /** @protected @override */
   async restored() {
-    const { intended, holders } = this.checker;
+    const { intended, holders, welcome } = this.checker;
     const isSeatless = intended.opening.type === "watch" || intended.seat === null;
     if (isSeatless || this.closed || holders.at(-1)?.place === PLACE) return;
     await this.keep({
       type: "held",
-      key: holders.at(-1)?.key ?? randomHex(),
+      key: holders.at(-1)?.key ?? (welcome ? NO_KEY : randomHex()),
       place: PLACE,
       ...(!holders.length && this.#given),
     });

@@ -23,8 +23,7 @@ export class Visit {
   #screen = html("div");
   #open = false;
   #ended = false;
-  /** @type {boolean | undefined} */
-  #shelvedAsClosed;
+  #shelvedAs = "";
   #id;
   #retry;
 
@@ -98,8 +97,12 @@ export class Visit {
   /** @param {Member} member */
   #shelve({ scene, number, options }) {
     const { id: tableId, title, closed, now } = scene;
-    if (number === null || this.#shelvedAsClosed === closed) return;
-    shelve({ id: String(options.witness?.name), tableId, name: title, seat: number, closed, at: now }, "scene");
-    this.#shelvedAsClosed = closed;
+    const removed = Boolean(scene.members[number ?? -1]?.removed);
+    if (number === null || this.#shelvedAs === `${[closed, removed]}`) return;
+    shelve(
+      { id: String(options.witness?.name), tableId, name: title, seat: number, closed, removed, at: now },
+      "scene",
+    );
+    this.#shelvedAs = `${[closed, removed]}`;
   }
 }
