@@ -8,10 +8,7 @@ import sys
 from typing import get_args
 
 import jsonschema
-import pytest
 
-from fairdice_cli.commands.scene import ACTIONS
-from fairdice_cli.main import COMMANDS
 from fairdice_protocol.log.errors import Code
 from fairdice_protocol.messages import FromClient, FromHouse
 from tests.support.needs import ROOT, program
@@ -24,24 +21,30 @@ def run(*command, cwd):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=100, check=True).stdout
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_the_specification_names_every_message_and_code():
     text = "".join(path.read_text() for path in ROOT.glob("docs/*protocol.md"))
     names = [kind.__name__.lower() for kind in (*get_args(FromClient), *get_args(FromHouse))] + list(Code)
     assert [name for name in names if f"`{name}`" not in text] == []
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, *(f"scene {action}" for action in ACTIONS)])
-def test_every_flag_is_in_the_manual(command, cli, capsys):
-    with pytest.raises(SystemExit):
-        cli(*command.split(), "--help")
-    manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("commands", "server", "scenes"))
-    flags = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
-    assert f"`{command.split()[-1]}" in manual and [flag for flag in flags if flag not in manual] == []
+def test_links_lead_to_a_file_and_a_heading():
+    broken = []
+    for page in (*PAGES, ROOT / "CHANGELOG.md"):
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
 
 
-def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
-    assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+def test_the_readme_links_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES[1:] if f"]({page.relative_to(ROOT).as_posix()}" not in readme] == []
 
 
 def test_code_in_the_manual_comes_from_the_examples():

@@ -16,6 +16,8 @@ from string import Template
 
 from .bundling import bundle, without_comments
 
+__all__ = ["pages"]
+
 type File = tuple[Mapping[str, str], bytes]
 
 STATIC = Path(__file__).with_name("static")

@@ -1,4 +1,4 @@
-// Defines <fairdice-board>. docs/board.md describes it.
+// Defines <fairdice-board>. docs/javascript.md describes it.
 
 import { FairdiceBoard } from "./ui/board-element.js";
 

@@ -1,5 +1,5 @@
 // fairdice for browsers and Node: a client that checks every roll, and a verifier. It touches no DOM.
-// docs/browser.md describes it.
+// docs/javascript.md describes it.
 
 export { Finding } from "./core/bytes.js";
 export { sealCode } from "./core/dice.js";

@@ -5,6 +5,8 @@ from operator import mul
 
 from .rules import Variant
 
+__all__ = ["BAR", "OFF", "Board"]
+
 OFF = 0
 HOME = 6  # The highest point of the home board.
 BAR = 25

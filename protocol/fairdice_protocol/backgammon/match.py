@@ -14,6 +14,8 @@ from .board import BAR, HOME, OFF, Board
 from .plays import Play, apply_play
 from .rules import BackgammonRules, IllegalAction
 
+__all__ = ["GameResult", "Match"]
+
 Phase = Literal["opening", "reroll", "roll", "play", "double", "resignation", "over"]
 How = Literal["single", "gammon", "backgammon", "drop", "resignation", "forfeit"]
 

@@ -10,6 +10,8 @@ from .board import BAR, OFF, Board
 from .plays import Play, apply_play, dice_to_play
 from .rules import BackgammonRules, IllegalAction
 
+__all__ = ["format_play", "parse_play"]
+
 Hop = tuple[int, int]  # One checker's (from, to), by one die or several.
 
 _POINT = r"(?:bar|off|2[0-5]|[01]?[0-9])\*?"

@@ -12,6 +12,8 @@ from ..dice.rolls import Dice
 from .board import BAR, FACING, HOME, OFF, Board
 from .rules import BackgammonRules, IllegalAction
 
+__all__ = ["Play", "apply_play", "legal_plays"]
+
 Move = tuple[int, int]  # One die's (from, to), in the mover's numbering.
 Play = tuple[Move, ...]
 

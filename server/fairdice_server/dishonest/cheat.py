@@ -12,6 +12,8 @@ from fairdice_protocol.table.settings import DiceRules, Settings
 
 from .table import CrookedTable
 
+__all__ = ["Cheat"]
+
 VICTIM = 0
 ACCOMPLICE = 1
 

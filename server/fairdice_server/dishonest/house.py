@@ -21,6 +21,8 @@ from ..server import Server
 from .cheat import Cheat
 from .table import CrookedTable
 
+__all__ = ["DishonestHouse"]
+
 _YEAR_SECONDS = 365 * 24 * 3600
 
 

@@ -20,6 +20,8 @@ from fairdice_protocol.table.events import Rolled, decode_event
 from fairdice_protocol.table.looking import Look, Told
 from fairdice_protocol.table.state import Table
 
+__all__ = ["CrookedTable"]
+
 
 class Script(Protocol):
     """The hooks of a `Cheat` that a table calls."""

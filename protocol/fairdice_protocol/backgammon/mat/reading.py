@@ -12,6 +12,8 @@ from ..rules import MAX_GAMES, MAX_MATCH_LENGTH, BackgammonRules, IllegalAction
 from .errors import NotAMat, UnreadableMat
 from .tags import Tag, last_turn_tag, no_score_tag, rules_from
 
+__all__ = ["read_mat"]
+
 Action = Literal["roll", "double", "take", "drop", "beaver", "resign", "win"]
 
 ENDINGS = ("resign", "win")

@@ -17,6 +17,8 @@ from .errors import IllegalInMat, UnreadableMat
 from .following import moved_freely
 from .reading import ENDINGS, Entry, MatFile, MatGame, MatRoll, read_mat
 
+__all__ = ["follow_mat", "replay_mat"]
+
 # Judging an illegal play means listing every legal one, and four characters are enough to write it.
 _MAX_FOLLOWED = 100
 

@@ -9,6 +9,8 @@ from ..plays import Play
 from ..rules import BackgammonRules
 from .tags import last_turn_tag, no_score_tag, tags_for
 
+__all__ = ["MatWriter"]
+
 _WIDTH = 33  # The longest play takes 31, and readers split the columns at two spaces.
 _MAX_NAME_BYTES = 28  # GNU Backgammon keeps 31.
 _UNPLAYED = "????"

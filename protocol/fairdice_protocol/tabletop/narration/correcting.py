@@ -7,6 +7,8 @@ from ..rounds.sheets import Foe, Hero, Sheets, folded, key_of
 from ..rounds.tape import Tape
 from .claims import MAX_WORD, Check, Claims, Correction, Edge, Turn, Wound
 
+__all__ = ["correct"]
+
 STABLE = "stable"
 DEFAULT_DC = 10
 

@@ -11,6 +11,8 @@ from msgspec.structs import force_setattr
 from ...log.wire import PLAIN, Hex32, Instant, MemberNumber, Name, Struct, Uuid, pattern
 from ..notation.errors import Invalid, NotationError
 
+__all__ = ["Declaration", "Terms"]
+
 _DICE = re.compile(r"^([1-9]|1[0-9]|20)d([2-9]|[1-9][0-9]|100)([+-][0-9]{1,2})?(?![\s\S])")
 _DICE_FIELDS = ("dice", "weapon", "damage", "rider")
 _DICE_PATHS = tuple(f".{name}" for name in _DICE_FIELDS)
