@@ -35,8 +35,9 @@ def names_in(text):
 
 def modules_for_users():
     """A package that has no `__all__` is only a folder."""
-    found = map(pkgutil.resolve_name, sorted(NAMED | {module for module, _ in IMPORTS}))
-    modules = {each if inspect.ismodule(each) else inspect.getmodule(each) for each in found}
+    names = NAMED | {module for module, _ in IMPORTS}
+    paths = {name if inspect.ismodule(pkgutil.resolve_name(name)) else name.rpartition(".")[0] for name in names}
+    modules = map(import_module, paths)
     return [module for module in modules if hasattr(module, "__all__") or not hasattr(module, "__path__")]
 
 
@@ -46,14 +47,15 @@ def public_names(module):
 
 
 def public_members(cls):
-    # A cheat's table is a Dealer, whose own methods only the server calls.
-    ours = [base for base in cls.__mro__ if base.__module__.startswith("fairdice") and base not in Dealer.__mro__]
-    return {
+    members = {
         name
-        for base in ours
+        for base in cls.__mro__
+        if base.__module__.startswith("fairdice")
         for name, value in vars(base).items()
         if not name.startswith("_") and (inspect.isfunction(value) or isinstance(value, property | classmethod))
     }
+    # A cheat's table is a Dealer, whose methods only the server calls.
+    return members - set(dir(Dealer)) if issubclass(cls, Dealer) else members
 
 
 def test_every_import_in_the_manual_works():
@@ -80,7 +82,7 @@ def test_the_python_reference_has_every_public_name():
             beside = set().union(*(part for part in parts if name in part))
             wanted = {name, *(public_members(value) if inspect.isclass(value) else ())}
             missing += [f"{module.__name__}: {name}.{each}" for each in wanted - beside]
-    assert sorted(missing) == []
+    assert not missing, "\n".join(sorted(missing))
 
 
 def test_the_javascript_reference_has_every_export_attribute_and_event():
