@@ -35,7 +35,7 @@ def compare(a: str, b: str, games: int, jobs: int | None) -> None:
     )
 
 
-def coverage(jobs: int | None, runs: int = 100, games: int = 15) -> None:
+def coverage(jobs: int | None, runs: int = 100, games: int = 10) -> None:
     """A bot against itself, so the true mean is zero."""
     outcomes: list[Outcome] = []
     results: list[Standings] = [

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from fairdice_client.engine.gnubg import find_gnubg
 from fairdice_client.review.report import DEFAULT_PLIES, review_match
+from fairdice_client.review.steps import CUBE_PLIES
 
 MATCHES = Path(__file__).resolve().parents[2] / "shared" / "data" / "backgammon" / "matches"
 CLEAR_LUCK, CLEAR_POINTS, CLEAR_PR = 0.1, 1.0, 2.0  # The margins by which GNU Backgammon must tell the players apart.
@@ -27,8 +28,9 @@ class Figures(NamedTuple):
 
 
 def analysis_commands(path: Path, threads: int) -> list[str]:
-    depth = f"evaluation plies {DEFAULT_PLIES - 1}"
-    settings = f"set threads {threads}", f"set analysis chequerplay {depth}", f"set analysis cubedecision {depth}"
+    depths = {"chequerplay": DEFAULT_PLIES, "cubedecision": CUBE_PLIES}
+    settings = [f"set analysis {what} evaluation plies {plies - 1}" for what, plies in depths.items()]
+    settings.append(f"set threads {threads}")
     return ["set display off", *settings, f'import mat "{path}"', "analyse match", "show statistics match", ""]
 
 

@@ -3,9 +3,13 @@ import subprocess
 
 import pytest
 
-from fairdice_protocol.backgammon.mat.replay import follow_mat
+from fairdice_client.review.steps import judge
+from fairdice_protocol.backgammon.board import Board
+from fairdice_protocol.backgammon.mat.reading import Entry
+from fairdice_protocol.backgammon.mat.replay import Step, follow_mat
 from fairdice_protocol.backgammon.rules import preset
 from fairdice_protocol.table.matfile import mat_text
+from tests.client.bots.strategies.test_strategies import on_roll
 from tests.support.engines import use_engine
 from tests.support.needs import ROOT, shared_data
 from tests.support.network import FAIRDICE
@@ -96,3 +100,10 @@ def test_a_real_match_is_explained_by_its_luck_and_errors(monkeypatch):
     review = run("review", shared_data("backgammon/matches/galaxy-3pt.mat"))
     assert review["split"]["total"] == pytest.approx(-0.5) and abs(review["split"]["rest"]) < 0.25
     assert all(0 < player["pr"] < 30 for player in review["players"])
+
+
+def test_waiting_a_roll_to_cash_is_a_small_error_when_the_market_can_hardly_come_back(monkeypatch):
+    use_engine(monkeypatch)
+    match = on_roll(Board.of({6: 5, 5: 5, 4: 5}, {11: 4, 6: 5, 5: 3, 4: 3}))
+    [missed] = judge(2, Step(match, Entry(1, 0, "roll", "", dice=(2, 1)), None)).decisions
+    assert (missed.made, missed.error < 0.01) == ("no double", True)

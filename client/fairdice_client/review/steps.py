@@ -22,7 +22,8 @@ from ..engine.stakes import Stakes
 
 _NO_DIFFERENCE = 0.001
 _CLOSE_TO_A_DOUBLE = 0.2
-_CUBE_PLIES = 2  # At least. One ply cannot always tell what not doubling is worth.
+# At least. With fewer, the search ends before the next chance to double, and so overstates the cost of waiting.
+CUBE_PLIES = 3
 
 
 class Decision(msgspec.Struct, frozen=True, rename="camel"):
@@ -94,8 +95,11 @@ def _play(engine: Engine, match: Match, after: Board, plies: int) -> list[Decisi
 
 def _double(engine: Engine, match: Match, made: str, plies: int) -> list[Decision]:
     assert match.turn is not None
-    weigh = cube_equities if made == "double" else weigh_double
-    equities = weigh(engine, match.board(match.turn), Stakes.of(match, match.turn), max(plies, _CUBE_PLIES))
+    board, stakes = match.board(match.turn), Stakes.of(match, match.turn)
+    equities = weigh_double(engine, board, stakes, CUBE_PLIES - 1)
+    # The shallower search leans towards doubling, so where even it would wait, waiting needs no second look.
+    if made == "double" or equities.double > equities.no_double:
+        equities = cube_equities(engine, board, stakes, max(plies, CUBE_PLIES))
     options = {"no double": equities.no_double, "double": equities.double}
     is_plain = equities.no_double - equities.double > _CLOSE_TO_A_DOUBLE or equities.best < -1 + _NO_DIFFERENCE
     return [] if made == "no double" and is_plain else [_choice(engine, match, made, options)]
@@ -103,7 +107,7 @@ def _double(engine: Engine, match: Match, made: str, plies: int) -> list[Decisio
 
 def _answer(engine: Engine, match: Match, made: str, plies: int) -> list[Decision]:
     assert match.turn is not None
-    equities = cube_equities(engine, match.board(match.turn), Stakes.of(match, match.turn), max(plies, _CUBE_PLIES))
+    equities = cube_equities(engine, match.board(match.turn), Stakes.of(match, match.turn), max(plies, CUBE_PLIES))
     options = {"take": -equities.take, "drop": -1}
     # Match files seldom say whether beavers were allowed, so only one that was made is judged.
     return [_choice(engine, match, made, options | ({"beaver": -2 * equities.take} if made == "beaver" else {}))]
