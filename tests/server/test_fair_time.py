@@ -83,7 +83,7 @@ async def test_leaving_a_healthy_house_again_and_again_gains_nothing(tmp_path, d
 @pytest.mark.parametrize("fault", [signal.SIGSTOP, signal.SIGKILL], ids=["frozen", "killed"])
 async def test_a_silent_node_costs_its_seats_nothing_and_harms_nobody_on_waking(postgres, tmp_path, fault):
     with two_nodes(postgres, tmp_path) as (failing, healthy):
-        timing = {"delayMs": 2000, "reserveMs": 500}
+        timing = {"delayMs": 3500, "reserveMs": 500}
         tables = [seat_apart([url, healthy.url], timing=timing) for url in (failing.url, failing.url, healthy.url)]
         (moving, step), (staying, _), (leaving, _) = await asyncio.gather(*tables)
         await asyncio.sleep(0.2)

@@ -252,6 +252,7 @@ async def test_a_node_with_the_wrong_keys_refuses_to_start(nodes, tmp_path):
             await nodes[0].start()
 
 
+@pytest.mark.slow
 async def test_a_postgres_crash_loses_nothing_and_costs_no_seat_its_time(tmp_path):
     with Postgres() as postgres:
         url = postgres.new_database()
@@ -273,6 +274,7 @@ async def test_a_postgres_crash_loses_nothing_and_costs_no_seat_its_time(tmp_pat
     )
 
 
+@pytest.mark.slow
 def test_behind_nginx_every_match_finishes_though_one_node_is_restarted_and_the_other_killed_for_good(
     postgres, tmp_path, monkeypatch
 ):

@@ -133,5 +133,7 @@ class Cluster:
         await self._attendance.look_up_all(rooms)
         for room in rooms:
             for seat, remote in room.remote_seats.items():
-                if (listener := room.seats.get(seat)) and listener.precedence < remote.precedence:
+                # One that is not yet welcomed may be losing a race for the seat, and will then be told the true reason.
+                listener = room.seats.get(seat)
+                if listener and listener in room.listeners and listener.precedence < remote.precedence:
                     listener.give_way()
