@@ -21,18 +21,23 @@ def run(*command, cwd):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=100, check=True).stdout
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_the_specification_names_every_message_and_code():
     text = "".join(path.read_text() for path in ROOT.glob("docs/*protocol.md"))
     names = [kind.__name__.lower() for kind in (*get_args(FromClient), *get_args(FromHouse))] + list(Code)
     assert [name for name in names if f"`{name}`" not in text] == []
 
 
-def test_links_lead_somewhere():
+def test_links_lead_to_a_file_and_a_heading():
     broken = []
     for page in (*PAGES, ROOT / "CHANGELOG.md"):
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
             target = page.parent / path if path else page
-            if not target.exists():
+            if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
 
