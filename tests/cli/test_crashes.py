@@ -45,6 +45,7 @@ def capped(*arguments):
     ],
     ids=["record", "event", "journal", "proof", "round", "keys"],
 )
+@pytest.mark.slow
 def test_a_swollen_file_is_unreadable_in_little_memory(start, item, end, mib, before, cause, tmp_path):
     run = capped("verify", *before, swollen(tmp_path / "file", start, item, end, mib))
     assert run.returncode == 2 and cause in run.stderr

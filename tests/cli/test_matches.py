@@ -73,6 +73,7 @@ def test_an_offline_match_with_a_mistake_an_undo_and_hints(tmp_path, cli):
     assert cli("audit", tmp_path, "--json").json["files"] == {"verified": 2}
 
 
+@pytest.mark.slow
 def test_a_person_invites_a_bot_goes_away_and_comes_back(served):
     with Terminal(served.url, "--game", "tavla", "--length", 1, "--scheme", "blind") as terminal:
         invitation = re.search(r"'(http.*)'", terminal.read(b"'\n"))[1]
@@ -118,6 +119,7 @@ def test_the_board_shows_tall_stacks_and_both_bars():
     assert rows[-4] == "│                  │ O │                X │"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["sealed", "blind"])
 def test_a_match_from_the_demo_goes_home_to_gnu_backgammon(scheme, cli, tmp_path):
     assert cli("demo", "--out", tmp_path, "--scheme", scheme, "--length", 7).status == 0

@@ -52,6 +52,7 @@ async def test_list_end_back_up_and_restore(tmp_path, database):
                 await fairdice.resume(live[0].witness_path, house.url).__aenter__()
 
 
+@pytest.mark.slow
 async def test_a_move_to_postgres_keeps_open_tables_going_and_retires_the_old_file(house, postgres):
     url = postgres.new_database()
     async with two_seats(house.url) as seats, fairdice.found_scene(house.url, "cave") as master:

@@ -189,6 +189,7 @@ async def test_asking_early_gets_no_link():
         assert all(command.step < len(crooked.views[0]) - 1 for _, command in house.received)
 
 
+@pytest.mark.slow
 async def test_no_false_alarm_in_a_thousand_honest_games_with_dropped_connections_and_restarts(house):
     chance, device, restarts, seated = random.Random(4), Device(remember=False), 0, []
 

@@ -47,6 +47,7 @@ def two_nodes(postgres, data, *flags):
             node.kill()
 
 
+@pytest.mark.slow
 async def test_after_a_restart_a_seat_has_the_grace_to_return_and_no_more(tmp_path, database):
     async with Embedded(tmp_path, database=database, grace=4) as house:
         slow, gone = await seat_two(house.url, timing=SHORT), await seat_two(house.url, timing=SHORT)

@@ -81,6 +81,7 @@ def test_a_seat_that_leads_and_forfeits_keeps_its_own_points():
     ]
 
 
+@pytest.mark.slow
 async def test_the_page_keeps_the_houses_time_and_wins_a_blind_table_by_forfeit(device, tmp_path):
     settings = Settings(scheme="blind", timing=Timing(delay_ms=3_600_000, reserve_ms=0))
     async with (

@@ -52,6 +52,7 @@ async def test_the_form_survives_a_change_of_language_and_quick_match_shows_it(d
     await expect(page.locator(".note")).to_have_text("Tavla · First to 7 points · Blind dice · 1 day a turn")
 
 
+@pytest.mark.slow
 async def test_the_list_follows_an_invitation_to_its_end(device, site):
     page = await device(site.url)
     await page.evaluate("() => { navigator.storage.persist = async () => (window.askedToPersist = true); }")
@@ -165,6 +166,7 @@ async def test_nothing_is_offered_to_guests_where_there_are_none(device, tmp_pat
             assert await page.locator("form").count() == 0
 
 
+@pytest.mark.slow
 async def test_a_page_that_cannot_load_or_run_says_so(device, site):
     page = await device(f"{site.url}/fair")
     page = await (await page.context.browser.new_context()).new_page()  # Its script errors are meant.

@@ -81,6 +81,7 @@ async def move_one(page):
     await expect(page.locator("[data-action=undo]")).to_be_enabled()
 
 
+@pytest.mark.slow
 async def test_it_fits_a_phone_however_it_is_turned_and_a_draft_outlasts_the_language(table):
     async with table(preset("backgammon", 1)) as (page, ann):
         await until_the_page_moves(page, ann)

@@ -142,6 +142,7 @@ async def test_drag_undo_keyboard_and_a_resignation(device, served):
     await expect(page.locator(".outcome")).to_contain_text("Every roll checked")
 
 
+@pytest.mark.slow
 async def test_a_finger_can_drag(device, served):
     page = await device(served.url, **PHONE)
     await start(page, "computer", game="backgammon")
@@ -176,6 +177,7 @@ async def test_the_cube_a_timeout_and_a_spectator(device, served):
         assert await spectator.locator(".controls, img").count() == 0 and match.score == (0, 12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["sealed", "blind"])
 async def test_a_dice_only_table(device, served, scheme):
     page = await device(served.url)

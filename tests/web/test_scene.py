@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 
+import pytest
 from playwright.async_api import expect
 
 import fairdice_client as fairdice
@@ -77,6 +78,7 @@ async def test_a_game_master_hides_sees_again_reveals_and_closes(stage, device, 
         await expect(master.locator(".skipped").first).to_contain_text("each total is right")
 
 
+@pytest.mark.slow
 async def test_a_player_declares_and_checks_a_round_that_python_runs(stage, device, cli, tmp_path):
     async with fairdice.found_scene(stage.url, "cave", beacon_key=stage.relay.key, clock=stage.clock) as master:
         page = await join(device, master.invitation, "Ada")

@@ -39,6 +39,7 @@ def forge(stage, seat, command, *fields, **named):
     stage.server.pending.changed(room)
 
 
+@pytest.mark.slow
 async def test_the_page_and_the_command_take_turns_at_one_seat(stage, device, cli, tmp_path):
     master, _ = await found(device, stage.url, "Kayıp Maden")
     await master.click("[data-tab=checks]")

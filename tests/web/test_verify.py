@@ -112,6 +112,7 @@ async def test_the_verdict_says_what_was_shown_who_was_charged_and_who_won(devic
     assert "This page failed" in await verdict_on(json.dumps(PLAIN), "unreadable")
 
 
+@pytest.mark.slow
 async def test_a_bar_leaves_its_band_exactly_when_the_sentence_calls_it_rare(device, served):
     counters = json.loads(urllib.request.urlopen(f"{served.url}/counters").read())
     page = await device(f"{served.url}/fair")
