@@ -1,10 +1,11 @@
 import asyncio
 import threading
 
+import psutil
 import pytest
 
 import fairdice_client as fairdice
-from fairdice_cli.computer import player
+from fairdice_cli.computer import pacing, player
 from fairdice_cli.computer.pacing import Paced, Thinker
 from fairdice_client.bots.bot import Bot
 from fairdice_client.bots.strategies.heuristic import HeuristicStrategy
@@ -57,3 +58,14 @@ def test_play_refuses_a_level_that_it_cannot_give(cli, monkeypatch):
     assert "cannot play master: this needs an engine" in cli("play", "--level", "master").text
     assert "does not know hypergammon" in cli("play", "--level", "expert", "--game", "hypergammon").text
     assert "give no address" in cli("play", "http://127.0.0.1:1", "--level", "beginner").text
+
+
+@pytest.mark.slow
+def test_the_computer_does_not_wait_for_an_engine_that_has_hung(monkeypatch, caplog):
+    engine = use_engine(monkeypatch, "gnubg")
+    monkeypatch.setattr(engine, "timeout", 30)  # Other tests share this engine, so the computer's limit must not stay.
+    expert = pacing.paced("expert", lambda: 60)
+    assert engine.timeout <= 3 and expert.take(on_roll(START), 1)
+    psutil.Process(engine._program._process.pid).suspend()
+    assert expert.take(on_roll(START), 1) and caplog.text.count("without its engine") == 1
+    assert expert.take(on_roll(START), 1) and caplog.text.count("without its engine") == 1

@@ -3,12 +3,14 @@ import subprocess
 
 import pytest
 
+from fairdice_cli.computer.reviewer import review_in_process
 from fairdice_client.review.steps import judge
 from fairdice_protocol.backgammon.board import Board
 from fairdice_protocol.backgammon.mat.reading import Entry
 from fairdice_protocol.backgammon.mat.replay import Step, follow_mat
 from fairdice_protocol.backgammon.rules import preset
 from fairdice_protocol.table.matfile import mat_text
+from fairdice_server.config import CannotReview
 from tests.client.bots.strategies.test_strategies import on_roll
 from tests.support.engines import use_engine
 from tests.support.needs import ROOT, shared_data
@@ -107,3 +109,15 @@ def test_waiting_a_roll_to_cash_is_a_small_error_when_the_market_can_hardly_come
     match = on_roll(Board.of({6: 5, 5: 5, 4: 5}, {11: 4, 6: 5, 5: 3, 4: 3}))
     [missed] = judge(2, Step(match, Entry(1, 0, "roll", "", dice=(2, 1)), None)).decisions
     assert (missed.made, missed.error < 0.01) == ("no double", True)
+
+
+@pytest.mark.slow
+async def test_a_house_does_not_blame_a_match_for_its_engine_failing(monkeypatch):
+    use_engine(monkeypatch)
+    with pytest.raises(CannotReview, match="does not know matches of over 25 points"):
+        await review_in_process(BLUNDERS.replace("3 point", "31 point"))
+    with pytest.raises(CannotReview, match="no roll was played"):
+        await review_in_process(BLUNDERS.partition("  1)")[0])
+    monkeypatch.setenv("FAIRDICE_ENGINE", "none")
+    with pytest.raises(RuntimeError, match="needs an engine"):
+        await review_in_process(BLUNDERS)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from fairdice_client.engine.base import MAX_PLIES, EngineError
+from fairdice_client.engine.base import MAX_PLIES, EngineError, NoFigures
 from fairdice_client.review.report import DEFAULT_PLIES, review_match
 from fairdice_protocol.backgammon.mat.errors import UnreadableMat
 from fairdice_protocol.text import printable
@@ -38,6 +38,8 @@ def run(arguments: list[str]) -> int:
     except UnreadableMat as error:
         raise Failure(f"could not read {options.file}, {error}") from None
     except EngineError as error:
+        if options.json and isinstance(error, NoFigures):
+            print(json.dumps({"noFigures": str(error)}))
         raise Failure(error) from None
     except BrokenExecutor:
         raise Failure("a process that ran the engine died, perhaps for lack of memory") from None

@@ -10,9 +10,9 @@ from threading import Lock
 from fairdice_client.bots.strategies.base import Strategy
 from fairdice_client.bots.strategies.engine import EngineStrategy
 from fairdice_client.bots.strategies.heuristic import HeuristicStrategy
-from fairdice_client.bots.strategies.levels import BEST_PLIES, STRATEGIES
+from fairdice_client.bots.strategies.levels import BEST_PLIES, ENGINE_LEVELS, STRATEGIES
 from fairdice_client.engine.base import EngineError
-from fairdice_client.engine.loading import engine_name, open_engine
+from fairdice_client.engine.loading import engine_name, open_engine, shared_engine
 from fairdice_protocol.backgammon.board import Board
 from fairdice_protocol.backgammon.levels import Level
 from fairdice_protocol.backgammon.match import Match
@@ -21,6 +21,7 @@ from fairdice_protocol.backgammon.plays import Play
 logger = logging.getLogger(__name__)
 
 _LONGEST_THOUGHT = 3.0
+_LONGEST_GLANCE = 3.0  # An engine this slow at one ply has hung, and every table is waiting for it.
 _SHARE_OF_TIME = 0.1  # Of what is on the clock. A turn has two decisions, and a roll and a play to send.
 
 
@@ -74,6 +75,8 @@ class Paced(Strategy):
 def paced(level: Level, seconds_left: Callable[[], float]) -> Strategy:
     try:
         with _loading:
+            if level in ENGINE_LEVELS:
+                shared_engine().timeout = _LONGEST_GLANCE
             if level == "master":
                 return Paced(EngineStrategy(), _thinker(), seconds_left)
             return Paced(STRATEGIES[level](), None, seconds_left)

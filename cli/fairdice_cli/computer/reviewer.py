@@ -1,6 +1,7 @@
 """Reviews a match for the server, in a process that yields the processor to everything else."""
 
 import asyncio
+import json
 import os
 import sys
 from contextlib import suppress
@@ -24,7 +25,7 @@ async def review_in_process(mat: str) -> bytes:
             process.kill()
     if not process.returncode:
         return review
+    if process.returncode == Verdict.UNREADABLE and review:  # An engine that fails has this status too, but no reply.
+        raise CannotReview(json.loads(review)["noFigures"])
     complaint = complaints.decode(errors="replace").strip()
-    if process.returncode == Verdict.UNREADABLE:
-        raise CannotReview(complaint.rpartition("fairdice review: ")[2])
     raise RuntimeError(f"fairdice review ended with status {process.returncode}: {complaint}")

@@ -21,7 +21,11 @@ _USUAL_CUBE_LIMIT = 64  # Engines know no limit, but one this high is hardly eve
 
 
 class EngineError(Exception):
-    """There is no engine, or it has stopped, or it does not know these rules."""
+    """There is no engine, or it has stopped, or it has no figures to give."""
+
+
+class NoFigures(EngineError):
+    """The engine works, but it does not know these rules, or nothing was played."""
 
 
 class Chances(NamedTuple):
@@ -42,6 +46,7 @@ class Engine(ABC):
     """Each board is seen by the side that is about to roll, and so are the stakes. Threads may share an engine."""
 
     name: str
+    timeout: float = 600  # Seconds to wait for one evaluation, where the engine is another process.
 
     @abstractmethod
     def cubeless(self, boards: Sequence[Board], plies: int) -> list[Chances]: ...
@@ -61,7 +66,7 @@ class Engine(ABC):
         """Releases whatever the engine holds."""
 
     def check_rules(self, rules: BackgammonRules) -> None:
-        """Raises `EngineError` unless its figures hold under these rules. It can play under any."""
+        """Raises `NoFigures` unless its figures hold under these rules. It can play under any."""
         length = rules.match_length
         unknown = {
             "hypergammon": rules.variant == "hypergammon",
@@ -75,7 +80,7 @@ class Engine(ABC):
             f"matches of over {LONGEST_MATCH} points": length > LONGEST_MATCH,
         }
         if what := next((what for what, applies in unknown.items() if applies), None):
-            raise EngineError(f"{self.name} does not know {what}, so it gives no figures for these rules")
+            raise NoFigures(f"{self.name} does not know {what}, so it gives no figures for these rules")
 
 
 def signed_points(board: Board) -> list[int]:

@@ -20,7 +20,6 @@ from .stakes import PLAIN_MONEY, Stakes
 
 NOT_INSTALLED = "GNU Backgammon is not installed: no gnubg on PATH or in /usr/games"
 
-_TIMEOUT = 600
 _SINGLE_LOSS = Board.of({1: 1}, {})
 
 
@@ -75,7 +74,7 @@ class Gnubg(Engine):
         with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as connection:
             address = os.path.join(folder, "socket")
             self._program = start_gnubg(
-                self._path, timeout=_TIMEOUT, error=EngineError, is_last_line=lambda line: address in line
+                self._path, timeout=self.timeout, error=EngineError, is_last_line=lambda line: address in line
             )
             said = self._program.ask(f'external "{address}"')
             try:
@@ -83,7 +82,7 @@ class Gnubg(Engine):
             except OSError:
                 self._program.close()
                 raise EngineError(f"GNU Backgammon would not listen: {said.splitlines()[-1]}") from None
-            connection.settimeout(_TIMEOUT)
+            self._connection = connection  # The stream keeps it open.
             self._stream = connection.makefile("rwb", buffering=1024)
 
     def _evaluate(self, boards: Sequence[Board], stakes: Stakes, plies: int) -> list[list[float]]:
@@ -99,6 +98,7 @@ class Gnubg(Engine):
             try:
                 if self._program.closed:
                     self._connect()
+                self._connection.settimeout(self.timeout)
                 answers = (self._ask(f"{before}:{_fibs_points(board)}:{after} {how}") for board in boards)
                 return [list(map(float, answer.split())) for answer in answers]
             except (OSError, ValueError) as error:

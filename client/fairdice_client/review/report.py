@@ -18,7 +18,7 @@ from fairdice_protocol.backgammon.mat.replay import Step, follow_mat
 from fairdice_protocol.backgammon.match import Match
 from fairdice_protocol.dice.rolls import Dice
 
-from ..engine.base import EngineError
+from ..engine.base import NoFigures
 from ..engine.loading import shared_engine
 from ..engine.luck import roll_values
 from ..workers import in_processes
@@ -86,7 +86,7 @@ def review_match(
     engine = shared_engine()
     engine.check_rules(replay.rules)
     if not steps:
-        raise EngineError("no roll was played, so there is nothing to review")
+        raise NoFigures("no roll was played, so there is nothing to review")
     moves: list[Move] = []
     opinions = (judge(plies, step) for step in steps) if jobs == 1 else in_processes(partial(judge, plies), steps, jobs)
     with closing(opinions):
