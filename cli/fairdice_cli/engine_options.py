@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -33,7 +34,8 @@ def progress(unit: str) -> Iterator[Callable[[int, int], None]]:
     """Gives a function of the work done and the total. It draws a bar on a terminal, and elsewhere a rare line."""
     console, printed_at = Console(stderr=True), time.monotonic()
     columns = BarColumn(), MofNCompleteColumn(), TextColumn(unit), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with _exit_on_sigterm(), bar:
         task = bar.add_task("", total=None)
 
         def show(done: int, total: int) -> None:
@@ -44,3 +46,13 @@ def progress(unit: str) -> Iterator[Callable[[int, int], None]]:
                 printed_at = time.monotonic()
 
         yield show
+
+
+@contextmanager
+def _exit_on_sigterm() -> Iterator[None]:
+    """Unwinds as Ctrl-C does, which ends the worker processes and gives the terminal its cursor back."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -2,8 +2,9 @@
 
 import argparse
 import sys
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import msgspec
@@ -77,9 +78,17 @@ def dice_flag(text: str) -> Sides:
 def strategy(name: str) -> Callable[[], Strategy]:
     """Makes one at once, so that a missing program or a broken class is reported before any table opens."""
     sys.path.append(str(Path.cwd()))  # An installed command does not look in the current folder by itself.
-    with expected_failures():
+    with expected_failures(), redirect_stdout(sys.stderr):  # What a bot prints must not mix with --json.
         factory = load_strategy(name)
-        factory().close()
+        try:
+            factory().close()
+        except StrategyError, EngineError:
+            raise
+        except (Exception, SystemExit) as error:  # It is the user's code, so this is no fault in fairdice.
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            raise Failure(
+                f"cannot start {name}: {type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
+            ) from None
     return factory
 
 

@@ -3,11 +3,13 @@
 import multiprocessing
 import os
 import signal
+import time
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from threading import Thread
 
 _AHEAD = 32  # Tasks for each process, so that one slow task leaves no core idle.
+_REPEAT_SECONDS = 0.2
 
 
 def in_processes[T, R](work: Callable[[T], R], tasks: Iterable[T], jobs: int | None = None) -> Generator[R]:
@@ -28,7 +30,9 @@ def _follow_the_parent() -> None:
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
-            os.kill(os.getpid(), signal.SIGTERM)
+            while True:  # Python misses a signal that comes just as the main thread starts to wait for a lock.
+                os.kill(os.getpid(), signal.SIGTERM)
+                time.sleep(_REPEAT_SECONDS)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()

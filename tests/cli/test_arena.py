@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 
@@ -15,7 +16,7 @@ from tests.support.needs import ROOT, program
 from tests.support.network import FAIRDICE, eventually
 
 BOTS = """
-import os
+import os, signal, time
 from fairdice_client.bots.strategies.heuristic import HeuristicStrategy
 
 class Raises(HeuristicStrategy):
@@ -26,6 +27,34 @@ class Raises(HeuristicStrategy):
 class Loops(HeuristicStrategy):
     def choose_play(self, *_):
         while True: pass
+
+class Shrugs(HeuristicStrategy):
+    def choose_play(self, match, seat, plays):
+        try:
+            time.sleep(60)
+        except Exception:
+            return next(iter(plays.values()))
+
+class Pops(HeuristicStrategy):
+    def __init__(self):
+        print("loading")
+
+    def choose_play(self, match, seat, plays):
+        return plays.popitem()[1]
+
+class Unready(HeuristicStrategy):
+    def __init__(self):
+        {}["weights"]
+
+class Quits(HeuristicStrategy):
+    def __init__(self):
+        raise SystemExit("weights")
+
+class MissesASignal(HeuristicStrategy):
+    def choose_play(self, *_):
+        usual = signal.signal(signal.SIGTERM, lambda *_: signal.signal(signal.SIGTERM, usual))
+        open("waiting", "w").close()
+        time.sleep(60)
 
 class Dies(HeuristicStrategy):
     def choose_play(self, *_):
@@ -101,6 +130,7 @@ def test_the_example_in_javascript_plays_like_the_one_in_python_here_and_at_a_ho
                 (answering("hello"), "wrote 'hello' in place of a JSON object"),
                 ("faulty:Raises", "raised ZeroDivisionError"),
                 ("faulty:Loops", "did not answer within 2 seconds"),
+                ("faulty:Shrugs", "did not answer within 2 seconds"),
             )
         ),
     ],
@@ -136,11 +166,38 @@ def test_a_bot_that_cannot_play_is_refused_at_once(cli, bot, message):
 
 
 @pytest.mark.slow
-async def test_killing_the_arena_leaves_no_worker_behind(tmp_path):
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGTERM"])
+async def test_killing_the_arena_leaves_no_worker_behind(tmp_path, stop):
     command = [*FAIRDICE, "arena", "random", "random", "--no-adjust", "--games", "999999", "--out", tmp_path / "out"]
-    with psutil.Popen(command, stderr=subprocess.DEVNULL) as parent:
+    with psutil.Popen(command, stderr=subprocess.PIPE) as parent:
         await eventually(lambda: any(tmp_path.glob("out/*.mat")), 60)
         workers = parent.children(recursive=True)
-        parent.kill()
+        parent.send_signal(signal.Signals[stop])
+        complaints = parent.communicate(timeout=30)[1]
+    assert stop == "SIGKILL" or (parent.returncode == 143 and b"Warning" not in complaints)
     _, alive = psutil.wait_procs(workers, 30)
     assert workers and [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
+
+
+@pytest.mark.slow
+def test_a_bot_may_print_as_it_starts_and_use_up_its_plays(tmp_path):
+    (tmp_path / "faulty.py").write_text(BOTS)
+    assert figures("faulty:Pops", "random", "--games", 2, "--no-adjust", cwd=tmp_path)["ok"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("bot", ["faulty:Unready", "faulty:Quits"])
+def test_a_constructor_that_fails_is_reported_with_its_line(tmp_path, bot):
+    (tmp_path / "faulty.py").write_text(BOTS)
+    done = arena(bot, "random", cwd=tmp_path)
+    assert done.returncode == 2 and f"cannot start {bot}" in done.stderr and "faulty.py, line" in done.stderr
+
+
+@pytest.mark.slow
+async def test_a_worker_that_misses_one_signal_still_ends_with_the_arena(tmp_path):
+    (tmp_path / "faulty.py").write_text(BOTS)
+    command = [*FAIRDICE, "arena", "faulty:MissesASignal", "random", "--no-adjust", "--jobs", "1", "--timeout", "99"]
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as parent:
+        await eventually((tmp_path / "waiting").exists, 60)
+        parent.kill()
+        parent.communicate(timeout=20)  # Its workers hold the pipe open until they end.

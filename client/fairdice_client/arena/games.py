@@ -10,6 +10,7 @@ from functools import cache, partial
 from multiprocessing.util import Finalize
 from typing import NamedTuple, NoReturn
 
+from fairdice_protocol.backgammon.ids import xgid
 from fairdice_protocol.backgammon.mat.writing import MatWriter
 from fairdice_protocol.backgammon.match import Match
 from fairdice_protocol.backgammon.rules import BackgammonRules
@@ -56,7 +57,7 @@ def play(contest: Contest, number: int) -> Outcome:
     luck = 0.0
 
     def decide(strategy: Strategy, match: Match, seat: int) -> Action | None:
-        with _blaming(order[seat], number), _alarm(contest.timeout):
+        with _blaming(order[seat], number), _alarm(contest.timeout, match):
             return choose_action(strategy, match, seat)
 
     def add_luck(match: Match, roll: Dice) -> None:
@@ -110,14 +111,18 @@ def _blaming(bot: int, number: int) -> Iterator[None]:
 
 
 @contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
+def _alarm(seconds: float, match: Match) -> Iterator[None]:
     """Interrupts a Python bot that never answers. Windows has no such timer."""
     if sys.platform == "win32":
         yield
         return
 
+    reason = ""
+
     def stalled(*_: object) -> NoReturn:
-        raise StrategyError(f"it did not answer within {seconds:g} seconds")
+        nonlocal reason
+        reason = f"it did not answer within {seconds:g} seconds"
+        raise StrategyError(reason)
 
     signal.signal(signal.SIGALRM, stalled)
     signal.setitimer(signal.ITIMER_REAL, seconds + _HEAD_START_SECONDS)
@@ -125,3 +130,5 @@ def _alarm(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
+    if reason:  # The bot caught the error, and what it then answered must not be scored.
+        raise StrategyError(f"{reason}, in the position {xgid(match)}")

@@ -27,7 +27,7 @@ def _choose(strategy: Strategy, match: Match, seat: int) -> actions.Action | Non
     if match.phase == "play":
         assert match.dice is not None
         plays = legal_plays(match.board(seat), match.dice, match.rules)
-        play = strategy.choose_play(match, seat, plays) if plays else ()
+        play = strategy.choose_play(match, seat, plays.copy()) if plays else ()
         if plays and play not in plays.values():
             raise StrategyError(
                 f"{type(strategy).__name__}.choose_play returned {play!r}, which is no value of `plays`"
