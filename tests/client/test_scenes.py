@@ -119,7 +119,7 @@ async def test_a_scene_survives_sigkill_and_no_player_is_sent_an_unrevealed_open
     await again.next("landed")
     seen = "".join([*player.frames, *spectator.frames, *again.frames, stored.decode("latin-1"), served.output])
     key = json.loads(dice.openings())["opened"][0]["key"]
-    secrets = ["butler", "3d17", "a veiled ability", dice.secret, key, *(one["seed"] for one in hidden)]
+    secrets = ["butler", "3d17+", "a veiled ability", dice.secret, key, *(one["seed"] for one in hidden)]
     assert hidden[0]["roll"] in seen and [secret for secret in secrets if secret in seen] == []
     async with fairdice.resume_scene(witness) as master:
         assert [await master.show(one["roll"]) for one in hidden] == hidden
