@@ -57,7 +57,7 @@ def test_the_adjustment_is_unbiased_even_with_a_worthless_engine(monkeypatch):
     monkeypatch.setattr(games, "roll_values", lambda _, match: roll_values(Crank(), match))
     monkeypatch.setattr(games, "shared_engine", lambda: None)
     monkeypatch.setattr(games, "_strategy", lambda contest, bot: games.load_strategy(contest.bots[bot])())
-    monkeypatch.setattr(games, "_alarm", lambda _: games.ExitStack())  # pytest-timeout has the timer.
+    monkeypatch.setattr(games, "_alarm", lambda *_: games.ExitStack())  # pytest-timeout has the timer.
     contest, luck = (
         games.Contest(("heuristic", "random"), preset("hypergammon", 0, games=1, cube=False), 1, True),
         Sample(),
