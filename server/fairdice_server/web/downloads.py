@@ -22,6 +22,7 @@ from .record_parts import record_in_parts
 from .replies import JSON, TEXT, USUAL_HEADERS, plain, reply
 
 _KEPT_SECONDS = 5
+_REST_SECONDS = 0.001  # After each part. A loop that is never idle competes with the store's thread for a core.
 NOT_YET = HTTPStatus.NOT_FOUND, "There is no such file. It exists only once play has ended."
 
 
@@ -92,6 +93,7 @@ class Downloads:
         """Holding the room keeps it in memory, for anyone else who asks for it meanwhile."""
         while part := await self._pacer.run(partial(next, parts, b"")):
             yield part
+            await asyncio.sleep(_REST_SECONDS)
 
 
 def _id_in(request: Request) -> str:
