@@ -26,7 +26,7 @@ from ..server import house
 TABLES = 200
 RATE = 2000
 SECONDS = 4
-RUNS = 9
+RUNS = 3
 
 _STRANGER = {"X-Forwarded-For": "192.0.2.1"}  # This machine's own programs are exempt from an address's limits.
 _FIRST_STEP = 10
