@@ -60,9 +60,7 @@ class Dealer(LogDealer[Table]):
         n, at = len(table.log.events), now if now > table.clock.now else table.clock.now
         if seat is None:
             event = self._obey_host(command, n, at)
-        elif (
-            self._has_plugin and table.plugin is None and table.phase is PLAYING and type(command) not in (Leave, Link)
-        ):
+        elif self._has_plugin and self._cannot_judge(command):
             event = events.Halted(n, at, "operator")
         elif table.phase is PREPARING and seat in table.waiting:
             event = table.game.scheme.decide(seat, command, self.secrets, n, at)
@@ -115,7 +113,7 @@ class Dealer(LogDealer[Table]):
 
     def _cannot_judge(self, command: Command) -> bool:
         """A house that has lost its referee ends the table: to log an illegal move would read as cheating."""
-        return self.state.plugin is None and self.state.phase is PLAYING and not isinstance(command, (Leave, Link))
+        return self.state.plugin is None and self.state.phase is PLAYING and type(command) not in (Leave, Link)
 
     def _tell(self, seat: int, look: Look) -> Told | None:
         games = self.state.games
