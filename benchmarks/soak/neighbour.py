@@ -28,7 +28,7 @@ RATE = 2000
 SECONDS = 4
 RUNS = 3
 
-_STRANGER = {"X-Forwarded-For": "192.0.2.1"}  # This machine's own programs are exempt from an address's limits.
+_STRANGER = {"X-Forwarded-For": "192.0.2.1"}  # This machine's own programs get ten times an address's limits.
 _FIRST_STEP = 10
 _MOST_VISITS = 100_000
 _MOST_ATTEMPTS = 20
